@@ -140,6 +140,8 @@ class _Namer:
     def of_call(self, site: Site, depth: int = 0) -> Iterator[str]:
         call = site.call
         if call.name in self.rule.holders or call.name in self.rule.dependencies:
+            if (earlier := call_before(site.file, call)) and earlier.name == call.name and DEPTH.allows(depth):
+                yield from self.of_call(Site(site.file, earlier, site.frame), depth + 1)  # As in `layer(a).layer(b)`.
             for each in (*call.arguments, *call.type_arguments):
                 yield from self.of(site.file, each, site.frame, depth + 1)
             return

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import takewhile
 from typing import NamedTuple
 
-from graphlin.core.facts.expressions import Attribute, Expression, Items, Name, Record, Result, Spread, Super
+from graphlin.core.facts.expressions import Attribute, Defined, Expression, Items, Name, Record, Result, Spread, Super
 from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
@@ -41,6 +41,8 @@ _NAMES_A_HANDLER = re.compile(
 )
 _HANDLER_FIELDS = ("handler", "handlers", "server", "fetch", "default")
 """The fields of an options object that hold the handler, or a record of handlers by HTTP method."""
+
+_VERB_MEMBERS = tuple(f".{each.upper()}" for each in VERBS)
 
 Handler = Function | Class
 
@@ -237,8 +239,9 @@ class HandlerSearch:
 
     def _of_foreign(self, value: Foreign) -> list[Answer]:
         *steps, start = trail(value)
-        if value.site is None:
-            return []
+        if value.site is None:  # It may be taken from a wrapper's result, as in `const { POST } = serve(run)`.
+            made = value.via.site if type(value.via) is Foreign and value.name.endswith(_VERB_MEMBERS) else None
+            return self.inside(made) if made and Defined in map(type, made.call.arguments) else []
         if type(start) is Function:  # As in `show.layer(log)`.
             added = [guards_named(self._context, site, site.call.arguments) for site in _sites(steps)]
             guards = tuple(name for names in added for name in names if not value.name.endswith(".bind()"))

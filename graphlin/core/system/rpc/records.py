@@ -19,7 +19,9 @@ def find_records(context: FileContext) -> Iterator[RpcServed]:
     rules = [each for each in context.rules.all(RpcRecordRule) if matches(file.path, each.files)]
     if not rules:
         return
-    passed = (each for call in context.sites(context.outline.given_data) for each in call.call.arguments)
+    # A library may make a tool of a record, but what it is given under GraphQL's root types may be anything.
+    calls = range(len(file.calls)) if any(each.fields for each in rules) else context.outline.given_data
+    passed = (each for site in context.sites(calls) for each in site.call.arguments)
     returned = (each for definition in file.definitions for each in definition.returns)
     records = [each for each in (*(each.value for each in file.bindings), *passed, *returned) if type(each) is Record]
     roots = {each.name for each in context.rules.all(RpcRootRule)}
