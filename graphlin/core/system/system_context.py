@@ -69,6 +69,7 @@ class SystemContext:
         parts = self.parts = plan.parts
         self.membership = membership
         self.files = files
+        self.product_name = files.name
         self.product_words = frozenset({*words_in(files.name), setting_key(files.name)})
         self.rules = rules
         self.technologies = rules.derived(Technologies)

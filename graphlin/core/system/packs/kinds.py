@@ -29,6 +29,7 @@ KINDS: dict[str, type[Rule]] = {
     "vendors.service": vendors.Vendor,
     "vendors.family": vendors.VendorFamily,
     "vendors.choice": vendors.VendorChoice,
+    "vendors.server": vendors.VendorServer,
     "vendors.setting": vendors.VendorSetting,
     "vendors.idioms": vendors.VendorIdioms,
     "secrets.call": SecretCallRule,

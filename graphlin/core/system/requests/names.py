@@ -34,7 +34,7 @@ _NO_SERVICE = word_set(
     "static media cdn font target source src request page link test mock fake database db redis proxy info userinfo "
     "token jwks org organization user users account team project workspace tenant upstream downstream peer node "
     "storage bucket blob s3 webhook webhooks hook hooks health healthcheck auth oauth oauth2 fetch retry cached safe "
-    "admin new old resolved normalized"
+    "admin list import export rss feed new old resolved normalized"
 )
 _INTEGRATIONS = re.compile(
     r"(?i)[\w-]*(integrations?|connectors?|notifiers?|notifications?|clients|importers?|importlists|destinations"
@@ -101,7 +101,7 @@ def integration_name(origin: Origin, address_name: str, product: Collection[str]
     for name in _client_names(origin, address_name):
         words = [each for each in _telling(name, ()) if each not in _CODE_WORDS]
         if 0 < len(words) <= 2 and not any(each in _NO_SERVICE or each in product for each in words):
-            return "".join(words) if len(words[0]) < 3 else "-".join(words)
+            return "".join(words)
     return ""
 
 

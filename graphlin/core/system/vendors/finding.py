@@ -15,7 +15,7 @@ from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace
 from graphlin.core.system.strings import PartialStrings, plain, setting_key
 from graphlin.core.system.vendors.libraries import LibraryUse, VendorLibraries, fits, steps_of
-from graphlin.core.system.vendors.rules import Vendor, VendorChoice, VendorSetting
+from graphlin.core.system.vendors.rules import Vendor, VendorChoice, VendorServer, VendorSetting
 from graphlin.model.graph import Relation
 
 CHOICES = Limit(10, "calls that pass on one vendor's client")
@@ -48,13 +48,24 @@ class VendorInSetting(Struct, frozen=True):
     for_requests: bool
 
 
-def find_vendors(context: FileContext) -> Iterator[VendorCall | VendorInSetting]:
+class VendorServed(Struct, frozen=True):
+    """A finding that the product's own code provides the service with this `host`."""
+
+    origin: Origin
+    host: str
+
+
+VendorFinding = VendorCall | VendorInSetting | VendorServed
+
+
+def find_vendors(context: FileContext) -> Iterator[VendorFinding]:
     libraries = context.rules.derived(VendorLibraries)
     reader = _CallReader(context, libraries)
     calls = {index for named in context.outline.foreign.values() for index, name in named if reader.knows(name)}
     for site in context.sites(sorted(calls)):
         yield from reader.calls_at(site)
     yield from _subclasses(context, libraries)
+    yield from (VendorServed(context.origin(it.site), it.rule.host) for it in context.matching(VendorServer))
     for rule in context.rules.all(VendorSetting):
         for binding in _assignments(context, rule.names):
             texts = context.texts.of(tuple(_leaves(context, context.evaluator.binding(context.file, binding, None))))

@@ -62,6 +62,12 @@ class VendorChoice(CallRule):
     gives_client: bool = False
 
 
+class VendorServer(CallRule):
+    """A call by which a program is itself a service of some kind, as `AddIdentityServer` makes an identity provider."""
+
+    host: str
+
+
 class VendorSetting(Rule):
     """Variables of a settings module that name libraries in strings, such as Django's `EMAIL_BACKEND`."""
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import evolve
 from msgspec.structs import replace
@@ -16,7 +16,7 @@ from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.strings import PartialString, PartialStrings, SettingRef, is_known
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.core.system.vendors.catalogue import VendorCatalogue
-from graphlin.core.system.vendors.finding import VendorCall, VendorInSetting
+from graphlin.core.system.vendors.finding import VendorCall, VendorFinding, VendorInSetting, VendorServed
 from graphlin.core.system.vendors.libraries import family_pattern
 from graphlin.core.system.vendors.rules import WORD, Vendor, VendorFamily
 from graphlin.model.graph import Relation
@@ -26,16 +26,17 @@ _PUBLIC_HOST = re.compile(
 )
 
 
-def draw_vendors(findings: Sequence[VendorCall | VendorInSetting], system: SystemContext, drawing: Drawing) -> None:
+def draw_vendors(findings: Sequence[VendorFinding], system: SystemContext, drawing: Drawing) -> None:
     """Draw an edge for each call to an outside service, once for every program that runs its code."""
     vendors = system.rules.derived(VendorCatalogue).by_host
     by_runner: defaultdict[Part, list[VendorCall | VendorInSetting]] = defaultdict(list)
-    for finding in findings:
+    for finding in (each for each in findings if not isinstance(each, VendorServed)):
         for runner in (each for each in system.runners(finding.origin) if each.is_drawn):
             if isinstance(finding, VendorCall) or not finding.for_requests or may_serve(runner, system.rules):
                 by_runner[runner].append(finding)
     calls = {runner: [*_completed(own)] for runner, own in by_runner.items()}
     followed = {runner: _followed(own) for runner, own in calls.items()}
+    own_servers = _own_servers(findings, system, drawing)
     anywhere = set[object]().union(*followed.values())
     for runner, own in calls.items():
         for call in own:
@@ -43,14 +44,34 @@ def draw_vendors(findings: Sequence[VendorCall | VendorInSetting], system: Syste
             used = anywhere if call.origin.owner.startswith("module:") else followed[runner]
             if call.relation is not Relation.DEPENDS_ON or (call.host, call.origin.evidence[0]) not in used:
                 for reached in _targets(vendors[call.host], call.addresses, runner, system):
+                    reached = _unless_own(reached, own_servers, runner)
                     relation = call.relation if vendors[call.host].store else Relation.CALLS
                     if not drawing.reaches_within(call.origin, reached.part):
                         drawing.access(call.origin, runner, relation, reached)
     for runner in system.parts:
         for call in _configured(runner, system):
             for reached in _targets(vendors[call.host], call.addresses, runner, system):
+                reached = _unless_own(reached, own_servers, runner)
                 if (runner, reached.part) not in drawing.connected:
                     drawing.access(call.origin, runner, Relation.DEPENDS_ON, reached)
+
+
+def _own_servers(findings: Sequence[VendorFinding], system: SystemContext, drawing: Drawing) -> dict[str, ReachedPart]:
+    """The product's servers by the host of the service that each is: one that it provides, or the product itself."""
+    servers = [each for each in system.parts if drawing.endpoints[each] and not each.for_development]
+    found = {}
+    if servers and (itself := system.rules.derived(VendorCatalogue).called(system.product_name)):
+        found[itself.host] = ReachedPart(max(servers, key=lambda each: len(drawing.endpoints[each])), doubtful=True)
+    for served in (each for each in findings if type(each) is VendorServed):
+        for runner in (each for each in system.runners(served.origin) if each.is_drawn and not each.for_development):
+            found[served.host] = ReachedPart(runner, served.origin.evidence, doubtful=True)
+    return found
+
+
+def _unless_own(reached: ReachedPart, own_servers: Mapping[str, ReachedPart], runner: Part) -> ReachedPart:
+    """Replace an outside service by the product's own server for it, for the callers that are other programs."""
+    own = own_servers.get(reached.part.name) if reached.part.vendor else None
+    return own if own and own.part.folder != runner.folder else reached
 
 
 def _completed(findings: Sequence[VendorCall | VendorInSetting]) -> Iterator[VendorCall]:
