@@ -12,7 +12,7 @@ from graphlin.core.system.parts import Part
 _TOOLING = re.compile(
     r"^(tools?|tooling|build|ci|dev|release|contrib|internal/tools|extras?|misc|maintenance|packaging|deploy(ment)?)/"
     r"|(^|/)(internal|pkg)/(?!(.*/)?cmd/).*/main\.go$|(^|/)(tools|\w*gen|generat(e|ors?))/(.*/)?main\.go$"
-    r"|^(infra|devops|ops|playwright|bin(?=/[^/]*\.py$))/"
+    r"|^(infra|devops|ops|playwright|bin(?=/[^/]*\.py$|/.*/.*js$))/"
     r"|^((bin|utils?)/)?(release|publish|bump|changelog|build|deploy|generate|gen[-_]|update[-_])[\w-]*\.(py|[cm]?[jt]s)$"
     r"|(^|/)(_*scripts?|hack|dev-?tools|xtask|codemods|seed(s|ers?)?|\.[\w-]+|(load|perf)[-_]?test\w*|__e2e__)/"
     r"|(^|/)(setup|noxfile|fabfile|magefile|[gG]ulpfile|Gruntfile|dangerfile|seed)\.\w+$|(^|/)build\.rs$"

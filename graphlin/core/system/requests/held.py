@@ -11,7 +11,7 @@ from graphlin.core.system.addresses import Address, is_url_name, parse_address
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.requests.findings import HeldUrl, HttpRequest
 from graphlin.core.system.requests.forms import SCREENS, is_api, is_link, is_tile_template, names_a_link
-from graphlin.core.system.strings import HOLE, plain
+from graphlin.core.system.strings import plain
 
 _MANY_HOSTS = 8
 """A file that holds more is a list of presets, of which a user picks one or none."""
@@ -29,14 +29,15 @@ def held_urls(context: FileContext) -> Iterator[HeldUrl | HttpRequest]:
             address, origin = parse_address(plain(url)), context.origin_at(owner, line)
             if is_tile_template(address):
                 yield HttpRequest(origin, "GET", url, is_guess=True)
-            elif _may_be_requested(address, name) and not file.path.endswith(SCREENS):
+            elif _may_be_requested(address, name, written) and not file.path.endswith(SCREENS):
                 held.append(HeldUrl(origin, url, _senders(context, owner), is_api(address)))
     if len({parse_address(plain(each.url)).host for each in held}) <= _MANY_HOSTS:
         yield from held
 
 
-def _may_be_requested(address: Address, name: str) -> bool:
-    is_of_one_item = address.path.rstrip("/").endswith(HOLE)  # As a link to a post or a profile is.
+def _may_be_requested(address: Address, name: str, written: Expression | None) -> bool:
+    # A link to a post or a profile ends with its id.
+    is_of_one_item = type(written) is Template and not written.pieces[-1].strip("/") and "?" not in "".join(written.pieces)
     is_named = is_url_name(name) and bool(address.path.strip("/{}")) and not is_of_one_item
     return (is_api(address) or is_named) and not (is_link(address) or names_a_link(name))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from graphlin.core.system.addresses import is_url_name
 from graphlin.core.system.file_context import Origin
-from graphlin.core.system.strings import PartialString, SettingRef, is_name, word_set, words_in
+from graphlin.core.system.strings import PartialString, SettingRef, is_name, setting_key, word_set, words_in
 
 _SCHEME = re.compile(r"((https?|wss?|\{\})://)?")
 _BUNDLER_PREFIX = re.compile(r"^((VITE|NEXT|NUXT|EXPO|REACT|VUE|NG|GATSBY|PLASMO|WXT|PUBLIC)_)+(APP_|ENV_)?")
@@ -92,7 +92,7 @@ def tells_nothing(word: str) -> bool:
 def names_around(origin: Origin) -> list[str]:
     """The names that may say which service some code is the client of: its class's, its file's and its folder's."""
     *folders, file = origin.path.split("/")
-    is_folder_meant = _CODE_WORDS.issuperset(_telling(_stem(file), ())) or _is_among_integrations(folders)
+    is_folder_meant = _is_generic(file) or _is_among_integrations(folders)
     return [_class_of(origin), _stem(file), *(folders[-1:] if is_folder_meant else ())]
 
 
@@ -109,13 +109,18 @@ def _client_names(origin: Origin, address_name: str) -> Iterator[str]:
     *folders, file = origin.path.split("/")
     if folders and _INTEGRATIONS.fullmatch(folders[-1]):
         yield _stem(file)
-    elif _is_among_integrations(folders):
-        yield folders[-1]
+    elif _is_among_integrations(folders):  # The folder may hold one service, or all of a kind: `social/lemmy.ts`.
+        is_one = setting_key(folders[-1]) in setting_key(file) or _is_generic(file)
+        yield folders[-1] if is_one else _stem(file) if not _CODE_WORDS.isdisjoint(words_in(file)) else ""
     if not _CLIENT_WORDS.isdisjoint(words_in(_class_of(origin))[-1:]):
         yield _class_of(origin)
     holder, _, field = address_name.rpartition(".")
     if holder and not _BASE_WORDS.isdisjoint(words_in(field)):
         yield field
+
+
+def _is_generic(file: str) -> bool:
+    return _CODE_WORDS.issuperset(_telling(_stem(file), ()))
 
 
 def _is_among_integrations(folders: Sequence[str]) -> bool:
