@@ -37,7 +37,9 @@ def held_urls(context: FileContext) -> Iterator[HeldUrl | HttpRequest]:
 
 def _may_be_requested(address: Address, name: str, written: Expression | None) -> bool:
     # A link to a post or a profile ends with its id.
-    is_of_one_item = type(written) is Template and not written.pieces[-1].strip("/") and "?" not in "".join(written.pieces)
+    is_of_one_item = (
+        type(written) is Template and not written.pieces[-1].strip("/") and "?" not in "".join(written.pieces)
+    )
     is_named = is_url_name(name) and bool(address.path.strip("/{}")) and not is_of_one_item
     return (is_api(address) or is_named) and not (is_link(address) or names_a_link(name))
 
