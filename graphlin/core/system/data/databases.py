@@ -8,19 +8,18 @@ from itertools import chain
 from posixpath import basename, dirname
 from typing import NamedTuple
 
-from attrs import define, evolve, field
+from attrs import evolve
 
+from graphlin.core.system.data.candidates import StoreCandidate, has_own_role
 from graphlin.core.system.data.clients import ANY_DATABASE, Connection, OpenedClient, StoreLocator
 from graphlin.core.system.data.default_engines import configured_engines, documented_engines
 from graphlin.core.system.data.drivers import SqlDriver
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import Origin
 from graphlin.core.system.parts import Part
-from graphlin.core.system.strings import SettingRef, is_known, plain
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Kind, Relation
-from graphlin.model.ids import NodeId
 
 _FOR_DEVELOPMENT = re.compile(r"(^|[/_.-])(dev|development|local|ci|testing)([_.-][^/]*)?\.\w+$", re.IGNORECASE)
 _FOR_PRODUCTION = re.compile(r"(^|[/_.-])prod(uction)?\.\w+$", re.IGNORECASE)
@@ -36,40 +35,6 @@ class StoreMention(NamedTuple):
     connection: Connection
     table: str
     declares: bool
-
-
-@define(eq=False)
-class _StoreCandidate:
-    """What one service's code shows of one store that it may have."""
-
-    store: ReachedPart
-    clients: list[OpenedClient] = field(factory=list)
-    declared: set[str] = field(factory=set)
-    tables: set[str] = field(factory=set)
-    """Those that are declared there or used there."""
-
-    @property
-    def is_deployed(self) -> bool:
-        return self.store.part.deployed and not self.store.part.doubtful
-
-    @property
-    def serves_mapper(self) -> bool:
-        return any(each.serves_mapper for each in self.clients)
-
-    @property
-    def paths(self) -> set[str]:
-        return {each.origin.path for each in self.clients}
-
-    @property
-    def openers(self) -> set[NodeId]:
-        """The functions that open it. One that opens two engines chooses between them."""
-        return {each.origin.owner for each in self.clients if each.origin.owner.startswith("function:")}
-
-    @property
-    def is_configured(self) -> bool:
-        """Whether an address of it is a setting or a constant, and so is not one that a user enters."""
-        strings = (string for each in self.clients for string in each.connection.addresses)
-        return any(is_known(plain(each)) or any(type(part) is SettingRef for part in each) for each in strings)
 
 
 def without_development(clients: Sequence[OpenedClient]) -> list[OpenedClient]:
@@ -182,7 +147,7 @@ class Databases:
     def _is_relational(self, subject: Part | Connection) -> bool:
         return self._system.technologies.serves(subject.technology, SQL)
 
-    def _is_embedded(self, candidate: _StoreCandidate) -> bool:
+    def _is_embedded(self, candidate: StoreCandidate) -> bool:
         return candidate.store.part.technology in self._embedded
 
     def _named(self, runner: Part, store: ReachedPart) -> ReachedPart:
@@ -210,18 +175,18 @@ class Databases:
     def _has_deployed(self) -> bool:
         return any(not part.doubtful for part in self._system.parts_of(SQL))
 
-    def _candidates(self, runner: Part) -> tuple[list[_StoreCandidate], _StoreCandidate]:
+    def _candidates(self, runner: Part) -> tuple[list[StoreCandidate], StoreCandidate]:
         """The stores of a known engine that a service's code points to, and what it does with no engine named."""
         system, clients = self._system, self._stores.clients(runner)
         if not any(self._is_relational(each.connection) and not each.is_inferred for each in clients):
             clients = [*clients, *(each for part in self._sharing[runner] for each in self._stores.made_by(part, SQL))]
-        found: dict[Part, _StoreCandidate] = {}
-        unnamed = _StoreCandidate(system.store(runner, SQL))
+        found: dict[Part, StoreCandidate] = {}
+        unnamed = StoreCandidate(system.store(runner, SQL))
 
-        def candidate(store: ReachedPart) -> _StoreCandidate:
+        def candidate(store: ReachedPart) -> StoreCandidate:
             if store.part.technology == SQL:
                 return unnamed
-            known = found.setdefault(store.part, _StoreCandidate(store))
+            known = found.setdefault(store.part, StoreCandidate(store))
             known.store = min(known.store, store, key=lambda each: (each.doubtful, not each.evidence))
             return known
 
@@ -255,7 +220,7 @@ class Databases:
         connectors = self._connectors([each for each in candidates if each not in sure], sure, unnamed)
         self._connected_to.update((runner, each.store.part) for each in connectors)
         relational = [each for each in candidates if each not in connectors and self._is_relational(each.store.part)]
-        alternatives = [each for each in relational if not _has_own_role(each, [*relational, unnamed])]
+        alternatives = [each for each in relational if not has_own_role(each, [*relational, unnamed])]
         given = [each for each in relational if each.is_deployed and each.store.evidence]
         if len(given) > 1:  # Only its clients' addresses can tell which of them some code means.
             return
@@ -285,8 +250,8 @@ class Databases:
         self._engines[main.part] += (each.connection.technology for each in clients if each.origin.path in paths)
 
     def _connectors(
-        self, unsure: list[_StoreCandidate], sure: list[_StoreCandidate], unnamed: _StoreCandidate
-    ) -> list[_StoreCandidate]:
+        self, unsure: list[StoreCandidate], sure: list[StoreCandidate], unnamed: StoreCandidate
+    ) -> list[StoreCandidate]:
         """Pick, from the stores that nothing shows to be the project's own, those that are its users' databases."""
         if len([each for each in unsure if not each.tables]) >= _MANY_CONNECTORS:
             folders: defaultdict[str, set[str]] = defaultdict(set)
@@ -304,7 +269,7 @@ class Databases:
     def _documented(self) -> list[str]:
         return documented_engines(self._system)
 
-    def _rank(self, runner: Part, candidate: _StoreCandidate) -> tuple[bool, ...]:
+    def _rank(self, runner: Part, candidate: StoreCandidate) -> tuple[bool, ...]:
         """Order alternative engines: first the one that the files choose, and else the one that needs no server."""
         store, paths = candidate.store, candidate.paths
         # Containers of several engines for development only show which engines are tested.
@@ -336,18 +301,3 @@ class Databases:
             is_variant = part.doubtful and (part.technology != main.technology or not main.deployed)
             if part is not main and not part.is_stand_in and (is_variant or part in replaced):
                 yield part
-
-
-def _has_own_role(candidate: _StoreCandidate, everything: Sequence[_StoreCandidate]) -> bool:
-    """Whether a store is one beside the others, and no alternative to them: it is given, or has tables of its own."""
-    if candidate.is_deployed and candidate.store.evidence:
-        return True
-    others = [each for each in everything if each is not candidate]
-    shared = candidate.tables & set[str]().union(*(each.tables for each in others))
-    is_beside = any(
-        (candidate.serves_mapper and candidate.paths & each.paths) or candidate.openers & each.openers
-        for each in others
-    )
-    # An engine that a mapper supports may also hold tables that other code makes for itself.
-    is_also_apart = candidate.serves_mapper and not candidate.declared <= shared
-    return 2 * len(shared) < len(candidate.tables) and (is_also_apart or not is_beside)

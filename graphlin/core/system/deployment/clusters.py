@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence, Set
 from posixpath import commonpath, dirname
 from typing import NamedTuple
 
+from attrs import evolve
+
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.nodes import cite, folders_of
 from graphlin.core.system.deployment.documents import setting_value
@@ -20,6 +22,7 @@ from graphlin.core.system.deployment.units import Unit, setting_in, settings_in
 from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.parts import Setting
 from graphlin.core.system.strings import HOLE
+from graphlin.core.system.technologies import Technologies
 from graphlin.model.graph import Basis
 
 INGRESS = "ingress"
@@ -41,6 +44,16 @@ def may_share_namespace(one: Set[str], other: Set[str]) -> bool:
     return "" in one or "" in other or not one.isdisjoint(other)
 
 
+def _stores_in_pod(owner: Unit, workload: Workload, stores: Technologies) -> Iterator[Unit]:
+    """The stores that run beside a workload's main container, each named after both."""
+    for image, line in workload.sidecars:
+        if store := stores.of_image(image):
+            name, evidence = f"{owner.name}-{store.name}", (cite(owner.file, line, line, Basis.CONFIGURED),)
+            yield evolve(
+                owner, name=name, evidence=evidence, image=image, start={}, settings=(), hosts=(name,), workload=""
+            )
+
+
 class Cluster:
     """The objects of all the project's Kubernetes manifests."""
 
@@ -56,7 +69,7 @@ class Cluster:
                 self._maps.setdefault(each.name, []).append((file, each))
         self._services = [(file, each) for file, data in self._files.items() for each in data.services]
 
-    def units(self, clusters_own: tuple[str, ...]) -> Iterator[Unit]:
+    def units(self, clusters_own: tuple[str, ...], stores: Technologies) -> Iterator[Unit]:
         """List the workloads, and the ingress if there is one. Patches come before the files that they change."""
         components = {folder for folder, each in self._kustomizations.items() if each.is_component}
         patches = {path for each in self._kustomizations.values() for path in each.patches}
@@ -81,7 +94,10 @@ class Cluster:
                 )
             for each in data.workloads:
                 is_machinery = all(matches(namespace, clusters_own) for namespace in self._namespaces(file, each))
-                yield self._unit(file, each, is_add_on or each.is_job or is_machinery)
+                unit = self._unit(file, each, is_add_on or each.is_job or is_machinery)
+                inner = [] if unit.runs_once or stores.of_image(unit.image) else [*_stores_in_pod(unit, each, stores)]
+                yield evolve(unit, needs={store.name: store.evidence[0] for store in inner})
+                yield from inner
 
     def _namespaces(self, file: FileFacts, described: KubernetesObject) -> frozenset[str]:
         return frozenset(each.namespace or described.namespace for each in self._changes(file))

@@ -20,7 +20,7 @@ def describe(configuration: Sequence[FileFacts], rules: RuleSet) -> list[list[Un
     groups: dict[str, list[Unit]] = {}
     composed: dict[str, set[str]] = {}
     """The names of compose's parts, by image."""
-    workloads = _told_apart(list(Cluster(configuration).units(names.cluster_namespaces)), technologies)
+    workloads = _told_apart(list(Cluster(configuration).units(names.cluster_namespaces, technologies)), technologies)
     for unit in sorted((*compose_units(configuration), *workloads), key=lambda each: each.optional):
         name = unit.name if unit.name in groups else _same_part(unit, groups, composed, technologies)
         groups.setdefault(name, []).append(unit)

@@ -38,6 +38,8 @@ class Workload(KubernetesObject):
     has_secrets: bool
     schedule: str = ""
     """A CronJob's cron expression."""
+    sidecars: list[tuple[str, int]] = []
+    """The image of each of its other containers, with the line that names it."""
 
 
 class KubernetesService(KubernetesObject):
@@ -174,16 +176,21 @@ def _workloads(name: str, namespace: str, document: YamlNode) -> list[Workload]:
         namespace,
         lines=(document.line, document["metadata"]["name"].line),
         labels=_labels(pod["metadata"]["labels"]),
-        image=image if is_name(image := image_name(main["image"].text)) else "",
+        image=_image(main),
         start={verb: (main[key].words, main[key].line) for key, verb in _START.items() if main[key].words},
         whole_maps=[(each["configMapRef"]["name"].text, each["prefix"].text) for each in sources],
         variables=[*map(_variable, main["env"].items)],
+        sidecars=[(image, each["image"].line) for each in containers if each is not main and (image := _image(each))],
         is_job=document["kind"].text == "Job",
         schedule=document["spec"]["schedule"].text,
         has_secrets=any(each["secretRef"].entries for each in sources)
         or any(each["valueFrom"]["secretKeyRef"].entries for each in main["env"].items),
     )
     return [workload]
+
+
+def _image(container: YamlNode) -> str:
+    return image if is_name(image := image_name(container["image"].text)) else ""
 
 
 def _variable(entry: YamlNode) -> tuple[str, str, int, str]:
