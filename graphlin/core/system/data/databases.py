@@ -102,7 +102,10 @@ class Databases:
     def draw(self) -> None:
         """List each store's engines, and draw the clients that no read or write has shown."""
         for runner in self._sharing:
-            for client in (each for each in self._stores.clients(runner) if each.origin.evidence):
+            # SQL that cannot be read is no sign of a second database.
+            has_one = any(user is runner and self._is_relational(part) for user, part in self._drawing.connected)
+            clients = (each for each in self._stores.clients(runner) if not (has_one and each.is_inferred))
+            for client in (each for each in clients if each.origin.evidence):
                 if store := self.locate(runner, client.connection, client.origin.path):
                     self._draw_unused(runner, client, store)
                 else:
