@@ -85,7 +85,8 @@ class _Targets:
         self._server = cache(lambda runner: self._servers.of(runner, self._reached[runner]))
         self._edges = defaultdict[tuple[Evidence, Part, Part], list[tuple[Origin, ReachedPart, NodeId | None]]](list)
         self._leads_to: dict[tuple[Part, str], Part] = {}
-        """The server behind a variable or a public host, as shown by a request whose path fits one of its routes."""
+        """The server behind a variable, as shown by a request whose path fits one of its routes."""
+        self._own_hosts: dict[str, Part] = {}
         self._own_clients: set[str] = set()
         """The files with a request that fits one of the product's routes."""
 
@@ -95,7 +96,7 @@ class _Targets:
             if domain_of(sent.address.host).partition(".")[0] in self._system.product_words:
                 fitting = [each for each in self._servers.with_routes if self._servers.loosely(each, sent)]
                 if len({each.folder for each in fitting}) == 1:
-                    self._leads_to[sent.runner, sent.address.host] = min(fitting, key=rank)
+                    self._own_hosts[sent.address.host] = min(fitting, key=rank)
 
     def draw_placed(self, sent: SentRequest) -> bool:
         """Draw a request whose host is known or whose path fits a route. Say whether that settles it."""
@@ -105,7 +106,7 @@ class _Targets:
             self._draw_to(sent, ReachedPart(part))
         elif self._outside.host_of(sent):
             is_shown = request.is_guess and is_link(address) and not is_tile_template(address)
-            if own := self._leads_to.get((runner, address.host)):
+            if not self._drawing.endpoints[runner] and (own := self._own_hosts.get(address.host)):
                 self._draw_loosely(sent, ReachedPart(own, doubtful=True))
             elif address.scheme and not is_shown and (outside := self._outside.at_host(sent)):
                 self._draw(sent, ReachedPart(outside))
