@@ -104,7 +104,8 @@ brokers = ["postbox"]
 
 def test_a_task_queue_runs_on_the_broker_that_is_deployed():
     source = "import chores\n@chores.chore\ndef ship(): ...\ndef order():\n    ship.later()\n"
-    assert edges(TASKS, {"shop/app.py": source}) == BUS_EDGES
+    job = ["job:shop/ship calls -> shop/app.py#ship", "shop/app.py#order publishes -> job:shop/ship"]
+    assert edges(TASKS, {"shop/app.py": source}) == sorted([*BUS_EDGES, *job])
 
 
 def test_a_task_queue_needs_a_broker():

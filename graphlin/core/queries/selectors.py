@@ -33,7 +33,9 @@ def select(graph: GraphReader, selector: str) -> Sequence[Node]:
         return found
     is_glob = any(mark in selector for mark in "*?[")
     candidates = graph.search("" if is_glob else selector, graph.node_count)
-    return _by_name(candidates, selector) or _by_path(graph, selector)
+    # A job or a command mostly bears the name of its function or its program, which is what that name means.
+    named_first = [each for each in candidates if is_glob or each.kind not in (Kind.JOB, Kind.COMMAND)]
+    return _by_name(named_first, selector) or _by_name(candidates, selector) or _by_path(graph, selector)
 
 
 def select_some(graph: GraphReader, selector: str) -> Sequence[Node]:

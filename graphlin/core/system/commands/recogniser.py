@@ -12,6 +12,7 @@ from graphlin.core.system.commands.findings import ChangedCommand, FoundCommand
 from graphlin.core.system.commands.rules import ProgramNames
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext
+from graphlin.core.system.membership import may_serve
 from graphlin.core.system.nesting import Nested, Nesting
 from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.parts import Part
@@ -96,7 +97,7 @@ def _draw(
     )
     origin = replace(command.origin, evidence=tuple(dict.fromkeys(evidence)))
     runners = system.runners_of_file(home)
-    for runner in [each for each in runners if home in each.entries][:1] or runners[:1]:
+    for runner in sorted(runners, key=lambda each: (home not in each.entries, not may_serve(each, system.rules)))[:1]:
         program = (top and top.program) or _program(home, runner, system)
         first = (
             (program, tree.word(top_key) or top.default_name)
