@@ -190,7 +190,8 @@ def _draw_defaults(
             expanded = system.expand((SettingRef(each.key),) if each.key else each.string, runner)
             address = parse_address(expanded.text)
             name = next((part.name for part in each.string if isinstance(part, SettingRef)), "")
-            is_address = address.host not in LOOPBACK and is_address_setting(name, expanded.text)
+            is_prose = " " in address.path  # As a user agent is: `Shop/1.0 (+https://shop.io)`.
+            is_address = address.host not in LOOPBACK and not is_prose and is_address_setting(name, expanded.text)
             target = system.part_at(address, runner) if is_address else None
             is_settled = (runner, target) in drawing.connected or (runner, target) in unused
             if target is not None and target.deployed and not is_settled:
