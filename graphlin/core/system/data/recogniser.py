@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import Attribute, Record
+from graphlin.core.facts.expressions import Attribute, Expression, Name, Record
 from graphlin.core.facts.file import Call, FileFacts
 from graphlin.core.limits import Limit
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values
@@ -115,9 +115,10 @@ def find_operations(tables: TableResolver) -> Iterator[TableAccess]:
             written = set(_written_by_statement(tables, call.site.call, writes))
             found = [each for each in found if (each.table or each.key, each.fields) not in written]
         yield from _accesses(tables, call, [TableRef()] if is_nameless else found)
-    in_repositories = _repository_calls(tables)
-    for site in dict.fromkeys((*context.helpers(_HELPER), *in_repositories, *_given_a_table(context))):
+    in_repositories, given_a_table = _repository_calls(tables), dict.fromkeys(_given_a_table(context))
+    for site in dict.fromkeys((*context.helpers(_HELPER), *in_repositories, *given_a_table)):
         operations = list(_helper_operations(tables, site, context.callees(site)))
+        operations += _passed_to_operations(context, site) if site in given_a_table else ()
         if not operations and site in in_repositories:
             yield from _by_method_name(tables, site, in_repositories[site])
         for call in operations:
@@ -129,16 +130,26 @@ def find_operations(tables: TableResolver) -> Iterator[TableAccess]:
 
 
 def _given_a_table(context: FileContext) -> list[Site]:
-    """The file's calls to the project's functions that pass an option by which a library names a table."""
-    rules = context.rules
-    names = rules.once(
+    """The file's calls to the project's functions that pass a table: as a library's option, or as `Tables.Orders`."""
+    rules, calls = context.rules, context.file.calls
+    options = rules.once(
         _given_a_table, lambda: {key for each in rules.all(TableOperation) for key in each.name.keywords}
     )
-    return context.sites(
-        index
-        for index in context.outline.given_data
-        if any(type(each) is Record and not names.isdisjoint(each.keys) for each in context.file.calls[index].arguments)
-    )
+
+    def names_a_table(given: Expression | None) -> bool:
+        if type(given) is Record:
+            return not options.isdisjoint(given.keys)
+        return type(given) is Attribute and type(given.base) is Name and given.base.name.startswith(("Table", "TABLE"))
+
+    own = (index for indices in context.outline.functions.values() for index in indices)
+    return context.sites(index for index in own if any(map(names_a_table, calls[index].arguments)))
+
+
+def _passed_to_operations(context: FileContext, site: Site) -> Iterator[Operation]:
+    """Follow a call's arguments, through callbacks and other functions, to the reads and writes that they reach."""
+    operations = context.rules.table(TableOperation)
+    reached = context.within(site, context.callees(site), operations.by_name)
+    return filter(None, (match_call(operations, inner, callees) for inner, callees in reached))
 
 
 def _repository_calls(tables: TableResolver) -> dict[Site, Class]:
