@@ -50,19 +50,29 @@ def shell_commands(text: str) -> list[StartCommand]:
     return launches
 
 
+def _pm2_app(start: str, step: str) -> str:
+    """A pattern for an app whose keys come in any order. `step` matches a piece of it, with anything nested."""
+    key = rf"(?={step}*?\b%s[\"']?[ \t]*:[ \t]*%s)"
+    name, args = key % ("name", r"[\"'`]?(?P<name>[\w-]+)"), key % ("args", r"(?P<args>\[[^\]]*|[^,}\n]*)")
+    return start + key % ("script", r"(?P<command>(?:\([^)\n]*|\$\{\w*\}|[^,}\n])*)") + f"{name}?{args}?"
+
+
 _MANAGED = {
     r"(^|/)Procfile$": r"^[ \t]*(?P<name>[\w-]+):(?P<command>.*)",
-    r"\.(conf|ini)(\.\w+)?$": r"^\[program:(?P<name>[\w.-]+)\](?:\n(?!\[).*)*?\n[ \t]*command\s*=(?P<command>.*)"
-    r"|^[ \t]*(?:smart-)?attach-daemon2?[ \t]*=(?P<daemon>.*)",
-    r"\.service$": r"^ExecStart=(?P<command>(?:\\\n|.)*)",
+    r"\.(conf|ini)(\.\w+)?$": r"^\[program:(?P<name>[\w.-]+)\].*(?:\n(?!\[).*)*?\n[ \t]*command[ \t]*[=:]"
+    r"(?P<command>.*(?:\n[ \t]++(?!\w+[ \t]*=).+)*)|^[ \t]*(?:smart-)?attach-daemon2?[ \t]*=(?P<daemon>.*)",
+    r"\.service$": r"^[ \t]*ExecStart[ \t]*=(?P<command>(?:\\\n|.)*)",
     r"(^|/)fly[\w.-]*\.toml$": r"^[ \t]*(?P<name>\w+)[ \t]*=[ \t]*[\"'](?P<command>.* .*)",
-    r"\.(c?js|json|ya?ml)$": r"\bname\W+(?P<name>[\w-]+)[^{}]{0,300}?\bscript\W?:(?P<command>.*(?:\s*\W?args\W?:.*)?)",
+    r"\.(c?js|json)$": _pm2_app(r"\{", r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})"),
+    r"\.ya?ml$": _pm2_app(r"^[ \t]*-(?= +\w+ *:)", r"(?:.|\n(?![ \t]*- +\w+ *:))"),
 }
 """For the files of each process manager, a pattern that matches one process."""
 _WORKING_FOLDER = re.compile(r"\b(?:directory|WorkingDirectory|cwd|chdir)[\"']?\s*[=:]\s*[\"']?([\w./-]+)")
+_COMMENT = re.compile(r"(?<!\S)(?:[#;].*|//.*|/\*(?s:.*?)(?:\*/|\Z))")
 
 
 def _managed(path: str, text: str) -> Iterator[StartCommand]:
+    text = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
     entry = next(pattern for files, pattern in _MANAGED.items() if re.search(files, path))
     section = re.search(r"^\[processes\][^\[]*", text, re.MULTILINE) if path.endswith(".toml") else None
     start, end = section.span() if section else (0, 0 if path.endswith(".toml") else len(text))
@@ -72,7 +82,8 @@ def _managed(path: str, text: str) -> Iterator[StartCommand]:
         is_unit = "name" not in said
         name = basename(path).partition(".")[0].rstrip("@") if is_unit else said["name"] or ""
         folder = _WORKING_FOLDER.search(text, 0 if is_unit else each.start(), following.start() if following else end)
-        command, line = operands(said["command"] or said.get("daemon") or ""), text.count("\n", 0, each.start()) + 1
+        command = operands(" ".join(said.get(key) or "" for key in ("command", "args", "daemon")))
+        line = text.count("\n", 0, each.start("name") if said.get("name") else each.start()) + 1
         yield StartCommand(command, line, name, folder[1] if folder else "", True)
 
 
