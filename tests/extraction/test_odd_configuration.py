@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from graphlin.core.facts.manifests import Manifest
 from graphlin.core.privacy import redact
+from graphlin.core.system.deployment.launchers import PROCESS_MANAGER
 from graphlin.core.system.deployment.manifests import MANIFEST
 from tests.support.linking import Mapped, facts_of
 
@@ -209,3 +210,31 @@ def test_a_target_that_names_no_stage_is_a_gap():
 )
 def test_a_slip_that_leaves_valid_yaml_is_named(path, text, cause):
     assert facts_of(path, text).unparsed == cause
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("supervisord.conf", "[program:jobs] \n;command=node old.js\ncommand=node jobs.js all ; not old.js\nuser=a"),
+        ("supervisord.conf", "[program:jobs] ; Mail.\ncommand: node\n  jobs.js all\nuser=a"),
+        ("jobs.service", "[Service]\n  ExecStart = node \\\n jobs.js all\n"),
+        (
+            "pm2.config.js",
+            'x = {apps: [\n// {name: "a", script: "a.js"},\n{script: "node", args: "jobs.js all", name: "jobs"}]}',
+        ),
+        (
+            "pm2.json",
+            '{"apps": [{"name": "jobs", "env": {"name": "a"}, "script": "node", "args": ["jobs.js", "all"]}]}',
+        ),
+        ("pm2.yml", "apps:\n# - {name: a, script: a.js}\n  - script: node\n    name: jobs\n    args: jobs.js all\n"),
+    ],
+)
+def test_a_process_is_read_however_it_is_laid_out(path, text):
+    found = PROCESS_MANAGER.data(facts_of(path, text))
+    assert [(each.name, each.command) for each in found] == [("jobs", "node jobs.js all")]
+
+
+def test_a_comma_in_a_default_starts_no_column():
+    script = 'CREATE TABLE users (a text DEFAULT $$x, marigold$$, b text DEFAULT "x, marigold", "c" int);'
+    nodes = Mapped(PROJECT | {"api/schema.sql": script}).content[0]
+    assert [each.details["columns"] for each in nodes if each.name == "users"] == ["a, b, c"]

@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from graphlin.core.privacy import holds_secret
+
 HOLE = "{}"
 """What stands in text for a part that only the running program knows."""
 MAX_NAME = 100
@@ -32,6 +34,17 @@ PartialStrings = tuple[PartialString, ...]
 def plain(string: PartialString) -> str:
     """Turn a partly known string into text, writing each setting as its default, or as `{}` if it has none."""
     return "".join(part if isinstance(part, str) else plain(part.fallback or (HOLE,)) for part in string)
+
+
+def shown(string: PartialString) -> str:
+    """Like `plain`, for text that becomes a name on the map: a secret's default gives way to its name, in braces."""
+    texts = ((part, plain((part,))) for part in string)
+    return "".join(
+        f"{{{part.name}}}"
+        if isinstance(part, SettingRef) and is_known(text) and holds_secret(part.name, text)
+        else text
+        for part, text in texts
+    )
 
 
 def is_known(text: str) -> bool:

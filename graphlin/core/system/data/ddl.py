@@ -24,7 +24,8 @@ _DEFINITION = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _TEMPORARY = re.compile(rf"create\s+temp(?:orary)?\s+table\s+(?:if\s+not\s+exists\s+)?{_NAME}", re.IGNORECASE)
-_PUNCTUATION = re.compile(r"[(),;]")
+_PUNCTUATION = re.compile(r'[(),;]|"[^"\n]*+"|(\$\w*+\$)(?s:.*?)\1')
+"""Also matches text in double quotes or dollar signs, such as a default, whose punctuation counts for nothing."""
 _BODY = re.compile(r"\s*+(?:on\s+cluster\s+\S++\s*+|using\s+\w++\s*+)?(\()?", re.IGNORECASE)
 _CLAUSE = re.compile(
     rf"""\s*+(?:with\s+(?:no)?check\s+)?(?:(?P<verb>add|drop|rename|change)\s++(?P<is_column>column\s++)?

@@ -1,15 +1,19 @@
 """Reads the lines of a crontab file. Of a command it keeps only what names it, since the rest may hold secrets."""
 
 import re
-from itertools import takewhile
 from typing import NamedTuple
 
 from graphlin.core.facts.readers import Reader, ReaderResult
 
 _ENTRY = re.compile(r"\s*(@[a-z]+|[\d*/,-]+(?:\s+[\w*/,-]+){4})\s+(\S.*)")
-_REQUESTED_PATH = re.compile(r"\b(?:curl|wget)\b.*?https?://[^/\s]+((?:/[A-Za-z_.-]+)+)(?![\w/.-])")
+_REQUESTED_PATH = re.compile(r"(?>.*?\b(?:curl|wget)\b).*?https?://[^/\s]+((?:/[A-Za-z_.-]+)+)(?![\w/.-])")
 _SCRIPT = re.compile(r"[\w./-]+\.(py|[cm]?[jt]s|sh|rb|php)")
 _WORD = re.compile(r"[A-Za-z][A-Za-z_:.-]*3?")
+_SUBCOMMAND_FOLLOWS = re.compile(
+    r"(manage|cli)\.\w+|django-admin|flask|artisan|console|rails|rake|make|php|exec|run|npm|pnpm|yarn|bun|bundle|-m"
+    r"|python[\d.]*|\w*(ctl|cli)"
+)
+"""After any other word may come a password, as in `backup.sh marigold`."""
 _NOT_THE_WORK = re.compile(r"\s*(\w+\s+)?(cd|source|\.|export|test|\[|sleep)\s")
 
 
@@ -34,7 +38,7 @@ def _named(command: str) -> tuple[str, str] | None:
     """A command's name and script. A user's name may come before it."""
     steps = (each for each in re.split(r"&&|;", command) if not _NOT_THE_WORK.match(each))
     step = next(steps, "")
-    if requested := _REQUESTED_PATH.search(step):
+    if requested := _REQUESTED_PATH.match(step):
         return requested[1], ""
     words = re.split(r"[>|]", step)[0].split()
     scripts = [at for at, each in enumerate(words) if _SCRIPT.fullmatch(each)]
@@ -43,7 +47,12 @@ def _named(command: str) -> tuple[str, str] | None:
     name = program.rpartition("/")[2]
     if not re.fullmatch(r"[\w.-]+", name):
         return None
-    return " ".join((name, *takewhile(_WORD.fullmatch, rest[: 1 if scripts else 2]))), program if scripts else ""
+    named = [name]
+    for word in rest[:2]:
+        if not (_SUBCOMMAND_FOLLOWS.fullmatch(named[-1]) and (_WORD.fullmatch(word) or word == "-m")):
+            break
+        named.append(word)
+    return " ".join(named), program if scripts else ""
 
 
 _FILES = re.compile(r"(^|/)(crontab(\.txt)?|[\w-]+[.-](cron|crontab)|(cron\.d|crontabs)/[\w-]+)$")

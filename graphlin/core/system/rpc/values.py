@@ -25,7 +25,7 @@ from graphlin.core.system.guards import Guards, guards_named, written_name
 from graphlin.core.system.packs.rules import UNTYPED, ArgumentPlace, R, RuleTable, keyword, matches
 from graphlin.core.system.routes.handlers import Handler, class_member, unwrapped
 from graphlin.core.system.rpc.rules import CLASS, NAME, ROOT, RpcNameRule, RpcNaming, RpcRootRule, RpcWords
-from graphlin.core.system.strings import MAX_NAME, is_known, plain
+from graphlin.core.system.strings import MAX_NAME, is_known, shown
 
 
 def names_in(context: FileContext, values: Values) -> list[str]:
@@ -33,7 +33,7 @@ def names_in(context: FileContext, values: Values) -> list[str]:
     pending = [values]
     for held in pending:
         if texts := context.texts.of(held):
-            return [name for name in map(plain, texts) if is_known(name) and len(name) <= MAX_NAME]
+            return [name for name in map(shown, texts) if is_known(name) and len(name) <= MAX_NAME]
         carried = (context.argument(each.site, each.rule.name) for each in context.made_along(held, RpcNameRule))
         pending += [each for each in carried if each not in pending]
     return []
