@@ -21,6 +21,8 @@ from graphlin.core.facts.file import Call, FileFacts, Trait
 from graphlin.core.limits import Limit
 from graphlin.core.link.calls import passed_at
 from graphlin.core.link.values import Class, Foreign, Frame, Function, Instance, Literal, Module, Site
+from graphlin.core.system.call_values import first_assigned
+from graphlin.core.system.definitions import class_around, written_decorator
 from graphlin.core.system.file_context import FileContext, call_before
 from graphlin.core.system.packs.rules import Rule, matches
 
@@ -51,10 +53,7 @@ def guards_of(context: FileContext, code: Function | Class, declaring: Container
     namer = _Namer(context)
     if isinstance(code, Class):
         return namer.unique(namer.of_class(code, declaring))
-    receiver = code.receiver
-    parent = code.file.definitions[code.definition.parent] if code.definition.parent >= 0 else None
-    owner = Class(code.file, code.definition.parent) if parent and parent.traits & Trait.CLASS else None
-    owner = receiver.cls if type(receiver) is Instance else owner
+    owner = code.receiver.cls if type(code.receiver) is Instance else class_around(code)
     shared = namer.of_class(owner, declaring) if owner else ()
     return namer.unique((*shared, *namer.of_decorators(code, declaring), *namer.of_parameters(code)))
 
@@ -155,7 +154,7 @@ class _Namer:
         names: list[str] = []
         file, is_declared = code.file, False
         for decorator in (file.calls[index] for index in code.definition.decorators):
-            call = file.calls[decorator.callee.call] if type(decorator.callee) is Result else decorator
+            call = written_decorator(file, decorator)
             if call not in declaring:
                 names += self.of_call(Site(file, call))
             elif call is not decorator and not is_declared:
@@ -213,7 +212,7 @@ def _passed_for(
     file: FileFacts, written: Expression | None, frame: Frame | None
 ) -> tuple[FileFacts, Expression | None, Frame | None] | None:
     """What the caller wrote for a wrapper's parameter, since the parameter's own name says nothing."""
-    held = file.bindings[written.bindings[0]].value if type(written) is Name and written.bindings else None
+    held = first_assigned(file, written) if type(written) is Name else None
     if type(held) is not Argument:
         return None
     while frame is not None and frame.definition != held.definition:

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from graphlin.core.limits import Limit
-from graphlin.core.link.values import Site
 from graphlin.core.system.file_context import Origin
 from graphlin.core.system.strings import PartialString
 
@@ -45,8 +44,3 @@ class Nesting:
             self._ways[key] = WAYS.cut(found, path) or ((),)
             self._open.remove(key)
         return self._ways.get(key, ((),))
-
-
-def call_key(site: Site) -> str:
-    """Identify what a call makes. It depends on lines, so the call's file must have been read whole."""
-    return f"{site.file.path}@{site.file.calls.index(site.call)}"

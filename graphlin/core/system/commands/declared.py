@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from posixpath import splitext
 
-from graphlin.core.facts.expressions import MODULE, Record, Result
-from graphlin.core.facts.file import Call, CallKind, Trait
+from graphlin.core.facts.expressions import MODULE, Record
+from graphlin.core.facts.file import Call
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import (
     Class,
@@ -20,14 +20,24 @@ from graphlin.core.link.values import (
     merge,
     trail,
 )
+from graphlin.core.system.call_values import argument_values, call_key, flattened
 from graphlin.core.system.commands.findings import ChangedCommand, FoundCommand
 from graphlin.core.system.commands.rules import CliCommandRule, CommandCallRule, CommandChangeRule, CommandFilesRule
+from graphlin.core.system.definitions import (
+    class_around,
+    class_member,
+    class_or_self,
+    decorated_by_calls,
+    decorator_sites,
+    ids_of,
+    library_bases,
+    short_name,
+)
 from graphlin.core.system.file_context import FileContext, fields_of
 from graphlin.core.system.guards import Guards, guards_of
-from graphlin.core.system.nesting import Nested, call_key
+from graphlin.core.system.nesting import Nested
 from graphlin.core.system.packs.rules import NO_ARGUMENT, ArgumentPlace, matches
-from graphlin.core.system.routes.arguments import flattened
-from graphlin.core.system.routes.handlers import arguments_of, class_member, ids_of, unwrapped
+from graphlin.core.system.routes.handlers import unwrapped
 from graphlin.core.system.strings import PartialString
 from graphlin.model.ids import NodeId
 
@@ -53,31 +63,25 @@ def _is_imported(context: FileContext, rule: CommandCallRule) -> bool:
 
 def _applied(context: FileContext) -> Mapping[Call, Value]:
     """Map each decorator, and each call whose result is called as in `command("a")(f)`, to what it is applied to."""
-    file, applied = context.file, dict[Call, Value]()
-    for call in file.calls:
-        if type(call.callee) is Result and call.kind != CallKind.IMPLICIT:
-            for value in context.evaluator.calls.argument(Site(file, call), 0):
-                applied[file.calls[call.callee.call]] = value
+    file = context.file
+    applied = {call: values[-1] for call, values in decorated_by_calls(context).items() if values}
     for index, definition in enumerate(file.definitions):
-        applied |= dict.fromkeys(
-            map(file.calls.__getitem__, definition.decorators), context.evaluator.defined(file, index)
-        )
+        applied |= {file.calls[at]: context.evaluator.defined(file, index) for at in definition.decorators}
     return applied
 
 
 def _made(
     context: FileContext, rule: CliCommandRule, site: Site, receiver: str, target: Value | None
 ) -> Iterator[CommandFinding]:
-    origin, key, default, guards = context.origin(site), call_key(site), "", Guards()
+    origin, key, default, guards = context.origin(site), call_key(context, site), "", Guards()
     given = context.argument(site, rule.handler)
     if isinstance(target, Function | Class):
-        given, definition = (target,), target.definition
-        default = _dashed(definition.name.rpartition(".")[2], rule.dropped_endings)
-        if target.file is site.file and site.call in _decorators(target):
+        given = (target,)
+        default = _dashed(short_name(target), rule.dropped_endings)
+        if site in decorator_sites(target):
             key = code_id(target.file, target.index)
             guards = guards_of(context, target, (site.call,))
-            is_method = definition.parent != MODULE and site.file.definitions[definition.parent].traits & Trait.CLASS
-            receiver = receiver or (code_id(site.file, definition.parent) if is_method else "")
+            receiver = receiver or _key_of(context, class_around(target))
     elif site.call.type_arguments and not given:
         given = context.evaluator.evaluate(site.file, site.call.type_arguments[-1])
     name, handlers = _name(context, site, rule.name), _handlers(context, given, rule.methods)
@@ -96,7 +100,7 @@ def _changed(context: FileContext, rule: CommandChangeRule, site: Site, key: str
     handlers = _handlers(context, context.argument(site, rule.handler), rule.methods)
     if name or handlers or rule.runs_caller:
         yield ChangedCommand(origin, key, name, handlers, (origin.owner,) if rule.runs_caller else ())
-    given = merge(arguments_of(context, site)) if rule.every_argument else context.argument(site, rule.subcommands)
+    given = merge(argument_values(context, site)) if rule.every_argument else context.argument(site, rule.subcommands)
     for value in flattened(context, given):
         yield from _subcommands(context, site, key, value, _name(context, site, rule.subcommand_name))
 
@@ -120,8 +124,7 @@ def _key_of(context: FileContext, value: Value | None) -> str:
         if type(step) is Instance:
             return code_id(step.cls.file, step.cls.index)
         if (made := context.made_by(step, CliCommandRule)) is not None and not made.rule.returns_parent:
-            context.evaluator.project.whole(made.site.file)
-            return call_key(made.site)
+            return call_key(context, made.site)
         if type(step) is Foreign and step.name.endswith(".program"):
             return step.name
     return ""
@@ -132,7 +135,7 @@ def _name(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStr
 
 
 def _handlers(context: FileContext, values: Values, methods: tuple[str, ...]) -> tuple[NodeId, ...]:
-    found = [each.cls if type(each) is Instance else each for each in values]
+    found = [class_or_self(each) for each in values]
     own = (_methods(context, each, methods) if type(each) is Class else (each,) for each in found)
     return ids_of(unwrapped(context, merge(own)))
 
@@ -142,12 +145,6 @@ def _methods(context: FileContext, cls: Class, names: tuple[str, ...]) -> Values
     found = tuple(each for name in names for each in class_member(context, cls, name) if type(each) is Function)
     is_own = any((each.file, each.definition.parent) == (cls.file, cls.index) for each in found)
     return found if is_own else (cls, *found)
-
-
-def _decorators(target: Function | Class) -> list[Call]:
-    """A definition's decorators as they are written: for `@command("a")`, the call that is given the name."""
-    calls = (target.file.calls[each] for each in target.definition.decorators)
-    return [target.file.calls[each.callee.call] if type(each.callee) is Result else each for each in calls]
 
 
 def _dashed(name: str, endings: tuple[str, ...]) -> str:
@@ -162,7 +159,7 @@ def find_command_files(context: FileContext) -> Iterator[FoundCommand]:
         if not found or place.startswith("_") or rule.export not in file.exports:
             continue
         for cls in (each for each in context.evaluator.members.of(Module(file), rule.export) if type(each) is Class):
-            bases = (each.name for each in context.evaluator.members.lineage(cls) if type(each) is Foreign)
+            bases = library_bases(context, cls)
             if any(matches(each, rule.bases) for each in bases):
                 origin = context.origin_at(MODULE, file.bindings[file.exports[rule.export][0]].line)
                 name, handlers = (

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from graphlin.core.facts.expressions import ARM, Attribute, Name
 from graphlin.core.facts.file import Call
 from graphlin.core.link.nodes import code_id
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values, merge
+from graphlin.core.link.values import Class, Foreign, Function, Site, Values, merge
 from graphlin.core.system.commands.findings import ChangedCommand, FoundCommand
 from graphlin.core.system.commands.rules import CommandDeriveRule
+from graphlin.core.system.definitions import class_or_self, ids_of
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.nesting import Nested
 from graphlin.core.system.packs.rules import keyword
-from graphlin.core.system.routes.handlers import ids_of
 from graphlin.core.system.strings import PartialString, plain
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
@@ -76,7 +76,7 @@ def _attributes(
 def _classes(context: FileContext, values: Values) -> list[Class]:
     """The project's types among values, or within a wrapper such as `Option`."""
     inner = merge(each for value in values if type(value) is Foreign for each in value.arguments)
-    found = (each.cls if type(each) is Instance else each for each in (*values, *inner))
+    found = (class_or_self(each) for each in (*values, *inner))
     return [each for each in found if type(each) is Class]
 
 

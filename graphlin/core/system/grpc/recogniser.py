@@ -11,12 +11,13 @@ from graphlin.core.limits import Limit
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.link.project import ProjectView
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Value, Values, trail
+from graphlin.core.system.call_values import argument_values, flattened, making_calls
+from graphlin.core.system.definitions import ids_of
 from graphlin.core.system.file_context import FileContext, Origin, ProgramStart, listed
 from graphlin.core.system.grpc.protos import SERVICES, rpc_key, words_of
 from graphlin.core.system.grpc.rules import SERVICE, GrpcGeneratorRule
 from graphlin.core.system.guards import Guards, guards_named, guards_of
-from graphlin.core.system.routes.arguments import flattened
-from graphlin.core.system.routes.handlers import Handler, arguments_of, ids_of, unwrapped
+from graphlin.core.system.routes.handlers import Handler, unwrapped
 from graphlin.core.system.rpc.findings import RpcCall, RpcInterceptors, RpcServed
 from graphlin.core.system.rpc.values import member
 from graphlin.core.system.strings import PartialStrings
@@ -116,7 +117,7 @@ def _servers(context: FileContext, services: Services) -> Iterator[RpcServed | P
         is_transcoded = bool(_service_names(site.call.name, names.transcoders))
         templates = names.definitions if is_added else names.registrations + names.transcoders
         for service in _named(context, generated, templates, services):
-            implementations = tuple(value for values in arguments_of(context, site) for value in values)
+            implementations = tuple(value for values in argument_values(context, site) for value in values)
             yield ProgramStart(context.origin(site), "grpc")
             yield from _served(
                 context, context.origin(site), service, implementations, _interceptors(context, site), is_transcoded
@@ -144,8 +145,8 @@ def _interceptors(context: FileContext, site: Site) -> Guards:
     """The interceptors that a registration is given, or that the server which it is given was made with."""
     holders, sites = context.rules.joined(GrpcGeneratorRule).interceptors, [site]
     for outer in sites:
-        given = (each for values in arguments_of(context, outer) for each in flattened(context, values))
-        made = {each.site: None for each in given if type(each) is Foreign and each.site and each.site not in sites}
+        given = (each for values in argument_values(context, outer) for each in flattened(context, values))
+        made = dict.fromkeys(each for each in making_calls(given) if each not in sites)
         sites += made if outer.call.name not in holders and OPTIONS.allows(len(sites)) else ()
     adding = (each for each in sites if each.call.name in holders)
     return tuple(name for each in adding for name in guards_named(context, each, each.call.arguments))
@@ -214,7 +215,7 @@ def _stub_names(context: FileContext, method: Foreign) -> Iterator[str]:
     generated = context.rules.joined(GrpcGeneratorRule)
     for step in method.name.split(".")[:-1]:
         yield from _service_names(step.removesuffix("()"), generated.clients)
-    for site in (each.site for each in trail(method) if type(each) is Foreign and each.site):
+    for site in making_calls(trail(method)):
         for value in _described(context, site) if site.call.name in generated.made_by else ():
             yield from _service_names(value.name, generated.definitions) if type(value) is Foreign else ()
 
@@ -229,10 +230,9 @@ def _paths(services: list[_ProtoService], key: str) -> tuple[str, ...]:
 
 def _addresses(context: FileContext, value: Value, seen: set[Site]) -> PartialStrings:
     """Find the addresses that a gRPC client connects to, in the arguments that it or its channel was made with."""
-    sites: list[Site] = [each.site for each in trail(value) if type(each) is Foreign and each.site is not None]
-    for site in (each for each in sites if each not in seen):
+    for site in (each for each in making_calls(trail(value)) if each not in seen):
         seen.add(site)
-        for values in arguments_of(context, site)[:2]:  # Only a context ever comes before the address.
+        for values in argument_values(context, site)[:2]:  # Only a context ever comes before the address.
             deeper = (_addresses(context, each, seen) for each in values)
             if found := context.texts.of(values) or next(filter(None, deeper), ()):
                 return found

@@ -6,8 +6,9 @@ from graphlin.core.facts.expressions import JOB_CASE
 from graphlin.core.facts.file import Call
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Function, Site
+from graphlin.core.system.definitions import ids_of
 from graphlin.core.system.file_context import FileContext
-from graphlin.core.system.jobs.findings import JobMention, JobRole, ids_of
+from graphlin.core.system.jobs.findings import JobMention, JobRole
 from graphlin.core.system.jobs.handlers import delegates_of
 from graphlin.core.system.packs.rules import FIRST
 

@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from graphlin.core.extract.structs import IMPLEMENTS
 from graphlin.core.facts.file import Trait
-from graphlin.core.link.values import Class, Foreign, Function, Instance
+from graphlin.core.link.values import Class, Foreign, Function
+from graphlin.core.system.definitions import class_or_self, ids_of
 from graphlin.core.system.file_context import FileContext
-from graphlin.core.system.jobs.findings import JobMention, JobRole, ids_of, mention
+from graphlin.core.system.jobs.findings import JobMention, JobRole, mention
 from graphlin.core.system.jobs.handlers import JobCode, overrides, work_methods
 from graphlin.core.system.jobs.rules import JobClass, JobNames
 from graphlin.core.system.packs.rules import matches
@@ -50,6 +51,6 @@ def _takes(context: FileContext, method: Function, message: Class) -> bool:
     for parameter in method.definition.parameters[:1]:
         for given in context.evaluator.evaluate(method.file, parameter.declared):
             held = [each for values in given.arguments for each in values] if type(given) is Foreign else [given]
-            if message in (each.cls if type(each) is Instance else each for each in held):
+            if message in (class_or_self(each) for each in held):
                 return True
     return False

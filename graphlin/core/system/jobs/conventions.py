@@ -9,13 +9,15 @@ from graphlin.core.facts.file import CallKind, FileFacts
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link.reach import arguments_of, references
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values
+from graphlin.core.system.call_values import labelled_arguments, written_values
 from graphlin.core.system.data.calls import as_written, call_origin, decorated_definition, line_origin, match_call
+from graphlin.core.system.definitions import decorator_sites, ids_of
 from graphlin.core.system.file_context import FileContext, Origin, fields_of, listed
-from graphlin.core.system.jobs.findings import JobMention, JobRole, ids_of, mention
+from graphlin.core.system.jobs.findings import JobMention, JobRole, mention
 from graphlin.core.system.jobs.handlers import code_in, code_of_definition, last_code
 from graphlin.core.system.jobs.rules import JobCall, JobNames
 from graphlin.core.system.jobs.schedules import PERIODIC, cron_in, described, is_cron, options
-from graphlin.core.system.messaging.indirect import decorated, decorator_call, wrapper_test
+from graphlin.core.system.messaging.indirect import decorated, wrapper_test
 from graphlin.core.system.messaging.uses import is_topic
 from graphlin.core.system.packs.rules import FIRST, matches
 from graphlin.core.system.strings import PartialStrings, is_name, plain
@@ -35,7 +37,7 @@ def find_own_jobs(context: FileContext) -> Iterator[JobMention]:
         if not is_known and site.call.kind <= CallKind.NEW and decorated_definition(site) == site.call.owner:
             yield from _of_call(context, site, callees)
     for function in decorated(context):
-        for site in (decorator_call(context.file, index) for index in function.definition.decorators):
+        for site in decorator_sites(function):
             if matches(site.call.name.lower(), names.own_decorators) and _is_own(context.callees(site)):
                 for code in code_of_definition(context, function):
                     job = mention(call_origin(context, site, may_decorate=True), JobRole.SUGGESTS, code)
@@ -133,9 +135,7 @@ def _is_given_function(context: FileContext, site: Site) -> bool:
 
 def _fields(context: FileContext, site: Site) -> _Fields:
     """A call's arguments, followed by the fields of those that are options."""
-    argument, call = context.evaluator.calls.argument, site.call
-    fields = [("", argument(site, position)) for position in range(len(call.arguments))]
-    fields += [(key, argument(site, None, key)) for key in call.keywords or ()]
+    argument, fields = context.evaluator.calls.argument, labelled_arguments(context, site)
     for holder in [each for _, values in fields for each in values]:
         if type(holder) is Literal and type(holder.expression) is Record:
             fields += [(key, fields_of(context, (holder,), key)) for key in holder.expression.keys if key]
@@ -167,18 +167,16 @@ def _schedule(context: FileContext, fields: _Fields) -> PartialStrings:
 
 def _rows(file: FileFacts) -> Iterator[tuple[int, int, Record | Items]]:
     """List the records and tuples that a file writes, each with its function and the line of its statement."""
-    pending: list[tuple[int, int, Expression | None]] = [(each.owner, each.line, each.value) for each in file.bindings]
-    pending += [(call.owner, call.start_line, each) for call in file.calls for each in arguments_of(call)]
-    pending += [(at, each.start_line, value) for at, each in enumerate(file.definitions) for value in each.returns]
+    pending = list(written_values(file))
+    pending += [(each, call.owner, call.start_line) for call in file.calls for each in (call.keywords or {}).values()]
     seen: set[Expression] = set()
-    for owner, line, written in pending:
+    for written, owner, line in pending:
         if type(written) is Spread:
-            pending.append((owner, line, written.base))
+            pending.append((written.base, owner, line))
         elif isinstance(written, Record | Items) and written not in seen and not is_inline_test(file, owner):
             seen.add(written)
-            pending += [
-                (owner, line, each) for each in (written.values if isinstance(written, Record) else written.items)
-            ]
+            parts = written.values if isinstance(written, Record) else written.items
+            pending += [(each, owner, line) for each in parts]
             yield owner, line, written
 
 

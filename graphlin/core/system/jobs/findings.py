@@ -1,12 +1,10 @@
 """What a file can say about a job."""
 
-from collections.abc import Iterable
 from enum import IntEnum
 
 from msgspec import Struct
 
-from graphlin.core.link.nodes import code_id
-from graphlin.core.link.values import Class, Function
+from graphlin.core.system.definitions import ids_of
 from graphlin.core.system.file_context import Origin
 from graphlin.core.system.jobs.handlers import JobCode
 from graphlin.core.system.strings import PartialStrings
@@ -48,7 +46,3 @@ def mention(origin: Origin, role: JobRole, code: JobCode) -> JobMention:
     handlers = ids_of(code.handlers)
     own = handlers if len(handlers) == 1 else ()
     return JobMention(origin, role, handlers, tuple(dict.fromkeys((*ids_of([code.subject]), *own))))
-
-
-def ids_of(definitions: Iterable[Function | Class]) -> tuple[NodeId, ...]:
-    return tuple(dict.fromkeys(code_id(each.file, each.index) for each in definitions))

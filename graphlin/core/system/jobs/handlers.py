@@ -21,6 +21,7 @@ from graphlin.core.link.values import (
     merge,
     trail,
 )
+from graphlin.core.system.definitions import own_lineage
 from graphlin.core.system.file_context import FileContext, fields_of
 from graphlin.core.system.jobs.rules import JobNames
 from graphlin.core.system.messaging.indirect import forwarded
@@ -93,7 +94,7 @@ def work_methods(context: FileContext, cls: Class) -> list[Function]:
     members = context.evaluator.members
     if cls.definition.traits & (Trait.ABSTRACT | Trait.INTERFACE) or _BASE.match(cls.definition.name):
         return []
-    for ancestor in (each for each in members.lineage(cls) if type(each) is Class):
+    for ancestor in own_lineage(context, cls):
         for name in context.rules.joined(JobNames).methods:
             values = members.declared((ancestor,), name, Instance(cls)) or ()
             if found := [each for each in values if type(each) is Function]:

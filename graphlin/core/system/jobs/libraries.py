@@ -8,8 +8,9 @@ from graphlin.core.facts.expressions import MODULE, Name, Record
 from graphlin.core.facts.file import CallKind
 from graphlin.core.link.values import Foreign, Function, Instance, Literal, Module, Site, Values, trail
 from graphlin.core.system.data.calls import call_origin, decorated_definition, find_calls, named_owner
+from graphlin.core.system.definitions import ids_of
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, fields_of
-from graphlin.core.system.jobs.findings import JobMention, JobRole, ids_of, mention
+from graphlin.core.system.jobs.findings import JobMention, JobRole, mention
 from graphlin.core.system.jobs.handlers import (
     JobCode,
     code_in,

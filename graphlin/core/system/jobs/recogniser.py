@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import define, field
 
+from graphlin.core.system.definitions import ids_of
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, Origin, WorkerTask
 from graphlin.core.system.jobs.cases import of_cases
 from graphlin.core.system.jobs.classes import find_job_classes
 from graphlin.core.system.jobs.conventions import OWN, find_own_jobs
 from graphlin.core.system.jobs.deployed import draw_deployed_jobs
-from graphlin.core.system.jobs.findings import JobMention, JobRole, ids_of
+from graphlin.core.system.jobs.findings import JobMention, JobRole
 from graphlin.core.system.jobs.handlers import named_functions
 from graphlin.core.system.jobs.libraries import find_library_jobs
 from graphlin.core.system.jobs.platforms import PLATFORM_SCHEDULES

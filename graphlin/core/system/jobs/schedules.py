@@ -5,6 +5,7 @@ import re
 from graphlin.core.facts.expressions import Attribute, Items, Number, Record, Result
 from graphlin.core.link.calls import passed_at
 from graphlin.core.link.values import Foreign, Literal, Site, Value, Values, trail
+from graphlin.core.system.call_values import labelled_arguments
 from graphlin.core.system.file_context import FileContext, fields_of
 from graphlin.core.system.jobs.rules import JobNames
 from graphlin.core.system.packs.rules import ArgumentPlace, matches
@@ -65,10 +66,8 @@ def _described(context: FileContext, value: Value, depth: int) -> PartialStrings
 
 def _arguments(context: FileContext, site: Site, depth: int) -> PartialString | None:
     """A call's arguments as they would be written, or None unless each has one known value."""
-    argument, call = context.evaluator.calls.argument, site.call
-    given = [("", argument(site, position)) for position in range(len(call.arguments))]
-    given += [(f"{key}=", argument(site, None, key)) for key in call.keywords or ()]
-    found = [(label, described(context, values, depth=depth)) for label, values in given]
+    given = labelled_arguments(context, site)
+    found = [(f"{key}=" if key else "", described(context, values, depth=depth)) for key, values in given]
     if any(len(strings) != 1 for _, strings in found):
         return None
     return tuple(part for label, strings in found for part in (", ", label, *strings[0]))[1:]

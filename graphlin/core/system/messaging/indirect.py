@@ -8,10 +8,11 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import MODULE, Name, Result
+from graphlin.core.facts.expressions import MODULE, Name
 from graphlin.core.facts.file import Call, FileFacts, Trait
 from graphlin.core.link.values import Class, Foreign, Function, Site, Values
 from graphlin.core.system.data.calls import call_origin
+from graphlin.core.system.definitions import decorator_sites
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, listed
 from graphlin.core.system.messaging.rules import BrokerCall, MessagingNames
 from graphlin.core.system.packs.rules import R, RuleSet, RuleTable, as_regex
@@ -107,16 +108,9 @@ def _lies_in(file: FileFacts, call: Call, definition: int) -> bool:
     return owner == definition
 
 
-def decorator_call(file: FileFacts, decorator: int) -> Site:
-    """The call that takes a decorator's options: `task(name="a")` in `@task(name="a")`, or else the decorator."""
-    call = file.calls[decorator]
-    return Site(file, file.calls[call.callee.call] if type(call.callee) is Result else call)
-
-
 def decorations(context: FileContext, function: Function, table: RuleTable[R]) -> Iterator[Decoration[R]]:
     """The decorators of a function, in any file, that a rule in the table matches."""
-    for index in function.definition.decorators:
-        written = decorator_call(function.file, index)
+    for written in decorator_sites(function):
         for rule, options in _behind(context, written, table, 0):
             yield Decoration(rule, written, options)
             break

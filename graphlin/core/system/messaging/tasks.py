@@ -10,8 +10,9 @@ from graphlin.core.facts.expressions import Items, Record
 from graphlin.core.facts.file import CallKind
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id, folders_of
-from graphlin.core.link.values import Foreign, Function, Literal, Site, Values, trail
+from graphlin.core.link.values import Function, Literal, Site, Values, trail
 from graphlin.core.system.addresses import parse_address
+from graphlin.core.system.call_values import making_calls
 from graphlin.core.system.data.calls import argument_texts, call_origin, value_texts
 from graphlin.core.system.data.clients import Connection, OpenedClient
 from graphlin.core.system.file_context import FileContext, RuleMatch, fields_of
@@ -74,7 +75,7 @@ def _senders(rules: RuleSet) -> list[tuple[TaskQueue, RuleTable[CallRule]]]:
 
 def _sent(context: FileContext, rule: TaskQueue, sends: list[RuleMatch[CallRule]]) -> Iterator[BrokerUse]:
     """The uses that calls such as `task.delay()` make. In a chain such as `.s().set(queue=…)`, the last call counts."""
-    chains = [[each.site for each in trail(sent.callee) if type(each) is Foreign and each.site] for sent in sends]
+    chains = [making_calls(trail(sent.callee)) for sent in sends]
     continued = {site.call for calls in chains for site in calls}
     for sent, calls in zip(sends, chains, strict=True):
         if function := next((step for step in trail(sent.callee) if type(step) is Function), None):

@@ -7,10 +7,9 @@ from graphlin.core.facts.file import Trait
 from graphlin.core.limits import Limit
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Literal, Module, Site, Value, Values, merge
+from graphlin.core.system.call_values import argument_values, flattened
 from graphlin.core.system.file_context import FileContext, fields_of
 from graphlin.core.system.pages.rules import PageRecordRule
-from graphlin.core.system.routes.arguments import flattened
-from graphlin.core.system.routes.handlers import arguments_of
 from graphlin.model.ids import NodeId
 
 STEPS = Limit(200, "steps to a page's component")
@@ -27,7 +26,7 @@ def components(context: FileContext, values: Values) -> tuple[NodeId, ...]:
         return [found for each in fresh for found in of(each)]
 
     def wrapped_by(site: Site | None) -> list[NodeId]:
-        return next(filter(None, map(behind, arguments_of(context, site))), []) if site else []
+        return next(filter(None, map(behind, argument_values(context, site))), []) if site else []
 
     def of(value: Value) -> list[NodeId]:
         if type(value) is Module:

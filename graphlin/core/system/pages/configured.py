@@ -10,15 +10,15 @@ from graphlin.core.limits import Limit
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import folders_of, is_module
 from graphlin.core.link.values import Class, Foreign, Function, Literal, Module, Site, Value, Values, merge
+from graphlin.core.system.call_values import argument_values, call_key, flattened, written_values
 from graphlin.core.system.file_context import FileContext, RuleMatch, fields_of
 from graphlin.core.system.file_paths import depends_on_any, dotted_path, package_of
-from graphlin.core.system.nesting import Nested, call_key
+from graphlin.core.system.nesting import Nested
 from graphlin.core.system.packs.rules import NO_ARGUMENT, keyword
 from graphlin.core.system.pages.components import children_of, components, names_of, wrappers
 from graphlin.core.system.pages.findings import FoundPage
 from graphlin.core.system.pages.rules import PageCallRule, PageRecordRule
-from graphlin.core.system.routes.arguments import UNREADABLE, flattened, paths_at, readable
-from graphlin.core.system.routes.handlers import arguments_of
+from graphlin.core.system.routes.arguments import UNREADABLE, paths_at, readable
 from graphlin.core.system.strings import plain
 
 STEPS = Limit(2_000, "steps to the pages within one page")
@@ -46,16 +46,7 @@ def find_configured(context: FileContext) -> Iterator[FoundPage | Nested]:
 def _candidates(file: FileFacts, rule: PageRecordRule) -> Iterator[tuple[Record, int]]:
     """The records in a file that may declare pages, each with the definition that it is in. This evaluates nothing."""
     contents = {*rule.components, *rule.children, *rule.parents}
-    pending: list[tuple[Expression | None, int]] = [
-        (each, owner)
-        for written, owner in chain(
-            (((binding.value,), binding.owner) for binding in file.bindings),
-            ((call.arguments, call.owner) for call in file.calls),
-            ((definition.returns, index) for index, definition in enumerate(file.definitions)),
-        )
-        for each in written
-        if type(each) in _HOLDERS
-    ]
+    pending = [(each, owner) for each, owner, _ in written_values(file) if type(each) in _HOLDERS]
     for expression, owner in pending:
         inner: Iterable[Expression | None] = ()
         if type(expression) is Record and COMPONENT not in expression.keys:
@@ -119,7 +110,7 @@ def _record_key(context: FileContext, record: Value) -> str:
 
 def _pages_in(context: FileContext, rule: PageRecordRule, values: Values) -> list[str]:
     """The keys of the pages that values lead to, through lists, lazy imports and a framework's modules."""
-    evaluator, keys = context.evaluator, list[str]()
+    keys: list[str] = []
     pending = list(values)
     seen = set(pending)
     for value in pending:
@@ -130,8 +121,7 @@ def _pages_in(context: FileContext, rule: PageRecordRule, values: Values) -> lis
             inner = children_of(context, (value,)) if is_plain_element else inner
             keys += [] if inner else [_record_key(context, value)]
         elif (made := context.made_by(value, PageCallRule)) is not None:
-            evaluator.project.whole(made.site.file)
-            keys.append(call_key(made.site))
+            keys.append(call_key(context, made.site))
         else:
             inner = _inside(context, value)
         fresh = [each for each in inner if each not in seen and STEPS.allows(len(seen))]
@@ -150,17 +140,17 @@ def _inside(context: FileContext, value: Value) -> Values:
         return evaluator.members.of(value, "default")
     if type(value) is Class:
         marks = (Site(value.file, value.file.calls[each]) for each in value.definition.decorators)
-        return merge(each for site in marks for each in arguments_of(context, site))
+        return merge(each for site in marks for each in argument_values(context, site))
     if type(value) is not Foreign:
         return ()
     if containers.is_collection(value):
         return containers.items(evaluator, context.resolver, value)
-    return merge([*(arguments_of(context, value.site) if value.site else ()), (value.via,) if value.via else ()])
+    return merge([*(argument_values(context, value.site) if value.site else ()), (value.via,) if value.via else ()])
 
 
 def _called(context: FileContext, match: RuleMatch[PageCallRule]) -> Iterator[FoundPage | Nested]:
     rule, site = match.rule, match.site
-    origin, key = context.origin(site), call_key(site)
+    origin, key = context.origin(site), call_key(context, site)
     if rule.starts_app:
         yield FoundPage(origin, (), components(context, _shown_within(context, site)), is_whole_app=True)
         return

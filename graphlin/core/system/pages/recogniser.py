@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from graphlin.core.facts.expressions import MODULE
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Module, merge
+from graphlin.core.system.definitions import ids_of
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.file_paths import places, url_of
@@ -18,7 +19,7 @@ from graphlin.core.system.pages.configured import find_configured
 from graphlin.core.system.pages.findings import FoundPage
 from graphlin.core.system.pages.rules import PageFilesRule
 from graphlin.core.system.parts import Part
-from graphlin.core.system.routes.handlers import ids_of, unwrapped
+from graphlin.core.system.routes.handlers import unwrapped
 from graphlin.core.system.routes.paths import ParameterStyle, join_path
 from graphlin.core.system.strings import HOLE
 from graphlin.core.system.system_context import SystemContext

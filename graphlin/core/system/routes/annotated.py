@@ -6,20 +6,29 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import MODULE, Attribute, Name
+from graphlin.core.facts.expressions import Attribute, Name
 from graphlin.core.facts.file import Call, Trait
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, merge
+from graphlin.core.system.definitions import (
+    class_around,
+    class_or_self,
+    decorator_sites,
+    ids_of,
+    methods_of,
+    own_lineage,
+    short_name,
+)
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
 from graphlin.core.system.guards import Guards, guards_in_options, guards_of
 from graphlin.core.system.packs.rules import NO_ARGUMENT, ArgumentPlace, RuleTable, matches
-from graphlin.core.system.routes.annotations import LOOKALIKE, annotations, decorator_calls, held_by, matches_of
+from graphlin.core.system.routes.annotations import LOOKALIKE, annotations, held_by, matches_of
 from graphlin.core.system.routes.applications import versions_at
 from graphlin.core.system.routes.arguments import UNREADABLE, paths_at, verb_of, verbs_in_arguments, verbs_of
 from graphlin.core.system.routes.bases import base_rule, own_prefixes, verb_of_method
 from graphlin.core.system.routes.dispatch import routes_within
 from graphlin.core.system.routes.findings import ANY, NO_PREFIX, FoundRoute, InheritedRoutes, Mount, Router, named_key
-from graphlin.core.system.routes.handlers import Answer, Handler, ids_of, methods_of
+from graphlin.core.system.routes.handlers import Answer, Handler
 from graphlin.core.system.routes.openapi import specified_key
 from graphlin.core.system.routes.routers import entry_key
 from graphlin.core.system.routes.rules import (
@@ -44,7 +53,7 @@ def find_annotated(context: FileContext) -> Iterator[FoundRoute | Mount | Inheri
     for index, definition in enumerate(file.definitions):
         is_function = definition.decorators and not definition.traits & (Trait.CLASS | Trait.TEST)
         if is_function and (marks := annotations(context, Function(file, index), RouteAnnotationRule)):
-            if definition.parent != MODULE and file.definitions[definition.parent].traits & Trait.CLASS:
+            if class_around(Function(file, index)):
                 parents.add(definition.parent)
             else:
                 yield from _function_routes(context, Function(file, index), marks)
@@ -87,7 +96,7 @@ def _cited(context: FileContext, mark: RuleMatch[RouteAnnotationRule]) -> tuple[
 def _declaring(context: FileContext, annotated: Sequence[Handler]) -> set[Call]:
     """The annotations of some classes and functions that say where their routes are, and so are no guards."""
     tables: list[RuleTable[Any]] = [*map(context.rules.table, (RouteAnnotationRule, ControllerRule, PathTokenRule))]
-    sites = (Site(code.file, call) for code in annotated for call in decorator_calls(code))
+    sites = (site for code in annotated for site in decorator_sites(code))
     return {site.call for site in sites if any(matches_of(context, site, table) for table in tables)}
 
 
@@ -100,7 +109,7 @@ def find_specified(context: FileContext) -> Iterator[FoundRoute]:
             prefixes = _Controller(context, cls).prefixes()
             for method in methods_of(context, cls):
                 origin = context.origin_of(method.index)
-                operations = {*evaluator.project.lookup(specified_key(_last_name(method)))}
+                operations = {*evaluator.project.lookup(specified_key(short_name(method)))}
                 for verb, _, path in (each.partition(" ") for each in operations if len(operations) == 1):
                     for whole in ((*prefix, path) for prefix in prefixes):
                         yield FoundRoute(origin, Router(""), verb, whole, (origin.owner,), framework=rule.framework)
@@ -124,7 +133,7 @@ class _Controller:
     def __init__(self, context: FileContext, cls: Class) -> None:
         self._context = context
         self._cls = cls
-        self._lineage = [each for each in context.evaluator.members.lineage(cls) if type(each) is Class]
+        self._lineage = own_lineage(context, cls)
         self.marks = [found for each in self._lineage if (found := annotations(context, each, ControllerRule))]
         """The controller annotations of each class in its lineage that has any, nearest first."""
         self.base = base_rule(context, cls)
@@ -196,7 +205,7 @@ class _Controller:
             overrides = dict(methods) | overrides
 
     def _signature(self, method: Function) -> tuple[str, int]:
-        return _last_name(method), len(method.definition.parameters) if self._context.resolver.overloads else 0
+        return short_name(method), len(method.definition.parameters) if self._context.resolver.overloads else 0
 
     def _routes(self, declaring: Class, handler: Function, marks: Marks) -> Iterator[FoundRoute | Mount]:
         context, cls = self._context, self._cls
@@ -246,7 +255,7 @@ class _Controller:
         """The classes whose routes lie below the path of a method that returns them, as in JAX-RS."""
         for returned in self._context.evaluator.calls.returned(locator, None):
             for value in merge(returned.arguments) if type(returned) is Foreign else (returned,):  # As in `Class<T>`.
-                cls = value.cls if type(value) is Instance else value
+                cls = class_or_self(value)
                 if type(cls) is Class and not _Controller(self._context, cls).marks:
                     yield code_id(cls.file, cls.index)
 
@@ -258,7 +267,7 @@ class _Controller:
     def _tokens(self, handler: Function) -> dict[str, str]:
         """What ASP.NET's `[controller]`, `[action]` and the like stand for in the paths of one method."""
         context = self._context
-        controller, action = _last_name(self._cls).removesuffix("Controller"), _last_name(handler).removesuffix("Async")
+        controller, action = short_name(self._cls).removesuffix("Controller"), short_name(handler).removesuffix("Async")
         tokens = {rule.token: "" for rule in context.rules.all(PathTokenRule)}
         tokens |= {"controller": controller, "action": action}
         nearest_last: list[Handler] = [*reversed(self._lineage), handler]
@@ -266,10 +275,6 @@ class _Controller:
             for mark in annotations(context, each, PathTokenRule):
                 tokens[mark.rule.token] = plain(paths_at(context, mark.site, mark.rule.value)[0])
         return tokens
-
-
-def _last_name(code: Handler) -> str:
-    return code.definition.name.rpartition(".")[2]
 
 
 def _paths(context: FileContext, mark: RuleMatch[Any], wanted: ArgumentPlace) -> PartialStrings:

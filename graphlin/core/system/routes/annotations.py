@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from graphlin.core.facts.expressions import Items, Result, Text
-from graphlin.core.facts.file import Call
+from graphlin.core.facts.expressions import Items, Text
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values
+from graphlin.core.system.definitions import base_constructions, decorator_sites, library_bases
 from graphlin.core.system.file_context import FileContext, RuleMatch
 from graphlin.core.system.packs.rules import ArgumentPlace, R, RuleTable
-from graphlin.core.system.routes.handlers import Handler, base_constructions
+from graphlin.core.system.routes.handlers import Handler
 from graphlin.core.system.routes.rules import RouterMethodRule
 
 LOOKALIKE = "<any>"
@@ -19,14 +19,7 @@ _MAY_DECLARE_ROUTES = re.compile("get|post|put|patch|delete|route|controller|end
 def annotations(context: FileContext, code: Handler, kind: type[R]) -> list[RuleMatch[R]]:
     """The annotations on a class or method, in any file, that a rule of this kind matches."""
     table = context.rules.table(kind)
-    return [each for call in decorator_calls(code) for each in matches_of(context, Site(code.file, call), table)]
-
-
-def decorator_calls(code: Handler) -> list[Call]:
-    """The calls that a definition's decorators are written as, which is `get("/a")` for `@get("/a")`."""
-    calls = code.file.calls
-    decorators = (calls[index] for index in code.definition.decorators)
-    return [calls[each.callee.call] if type(each.callee) is Result else each for each in decorators]
+    return [each for site in decorator_sites(code) for each in matches_of(context, site, table)]
 
 
 def matches_of(context: FileContext, site: Site, table: RuleTable[R]) -> list[RuleMatch[R]]:
@@ -62,9 +55,9 @@ def _composed(context: FileContext, site: Site, own: Handler, table: RuleTable[R
     if not (_MAY_DECLARE_ROUTES.search(site.call.name) or isinstance(own, Class)):
         return
     if isinstance(own, Class):
-        inner = [Site(own.file, call) for call in decorator_calls(own)]
-        for base in (each for each in evaluator.members.lineage(own) if type(each) is Foreign):
-            if rule := table.match(name := base.name.removesuffix("Attribute")):
+        inner = decorator_sites(own)
+        for base in library_bases(context, own):
+            if rule := table.match(name := base.removesuffix("Attribute")):
                 yield RuleMatch(rule, site, (Foreign(name, Instance(own, site)),))
     else:
         frame = evaluator.calls.frame(own, site)

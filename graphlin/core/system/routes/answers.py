@@ -7,11 +7,12 @@ from msgspec.structs import replace
 from graphlin.core.facts.expressions import Name, Result
 from graphlin.core.facts.file import HTTP_METHODS, Call, RequestTest
 from graphlin.core.link.values import Class, Function, Site
+from graphlin.core.system.definitions import class_member, ids_of
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.guards import guards_of
 from graphlin.core.system.routes.arguments import listed_verbs, verbs_of
 from graphlin.core.system.routes.findings import ANY, FoundRoute
-from graphlin.core.system.routes.handlers import Answer, Handler, HandlerSearch, class_member, ids_of, verb_methods
+from graphlin.core.system.routes.handlers import Answer, Handler, HandlerSearch, verb_methods
 from graphlin.core.system.routes.rules import HandlerClassRule, ViewDecoratorRule
 
 ByMethod = dict[str, list[Answer]]

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from graphlin.core.facts.expressions import Items
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Site, Value, Values, trail
+from graphlin.core.system.call_values import flattened, making_calls
+from graphlin.core.system.definitions import class_ids
 from graphlin.core.system.file_context import FileContext, Origin, ProgramStart, RuleMatch, fields_of
 from graphlin.core.system.guards import guards_named
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, matches
-from graphlin.core.system.routes.arguments import flattened, is_given, paths_at, verbs_of
+from graphlin.core.system.routes.arguments import is_given, paths_at, verbs_of
 from graphlin.core.system.routes.findings import ANY, NO_PREFIX, ROOT, Middleware, Mount, PathVersioning, Router
 from graphlin.core.system.routes.rules import (
     ApplicationRule,
@@ -31,7 +33,7 @@ def find_setup(context: FileContext) -> Iterator[ProgramStart | Middleware | Mou
         yield from _versioning(context, enabled)
     for index, (mark, *_) in context.annotated(ControllerModuleRule).items():
         module = Router(code_id(context.file, index), is_known=False)  # It counts only if it is given a path.
-        for controller in _class_ids(flattened(context, context.argument(mark.site, mark.rule.controllers))):
+        for controller in class_ids(flattened(context, context.argument(mark.site, mark.rule.controllers))):
             yield Mount(context.origin(mark.site), module, controller)
         yield from _provided_guards(context, mark)
     for target in context.matching(MiddlewareTargetRule):
@@ -55,7 +57,7 @@ def _provided_guards(context: FileContext, mark: RuleMatch[ControllerModuleRule]
 def _targeted(context: FileContext, match: RuleMatch[MiddlewareTargetRule]) -> Iterator[Middleware]:
     """The middleware of a chain such as `apply(Auth).exclude("health").forRoutes(Users, "admin")`."""
     rule, origin = match.rule, context.origin(match.site)
-    earlier = {each.site.call.name: each.site for each in trail(match.callee) if type(each) is Foreign and each.site}
+    earlier = {each.call.name: each for each in making_calls(trail(match.callee))}
     applied, excluding = earlier.get(rule.applied_by), earlier.get(rule.excluded_by)
     guards = guards_named(context, applied, applied.call.arguments) if applied else ()
     classes, paths = _targets(context, match.site)
@@ -67,7 +69,7 @@ def _targeted(context: FileContext, match: RuleMatch[MiddlewareTargetRule]) -> I
 def _targets(context: FileContext, site: Site) -> tuple[list[str], PartialStrings]:
     """The controllers and the paths among a call's arguments."""
     given = flattened(context, context.evaluator.evaluate(site.file, Items(site.call.arguments)))
-    return _class_ids(given), context.texts.of((*given, *fields_of(context, given, "path")))
+    return class_ids(given), context.texts.of((*given, *fields_of(context, given, "path")))
 
 
 def _global_prefixes(context: FileContext, match: RuleMatch[GlobalPrefixRule]) -> Iterator[Mount]:
@@ -112,13 +114,9 @@ def _module_paths(
     context: FileContext, origin: Origin, entries: Values, prefix: PartialString, seen: set[Value]
 ) -> Iterator[Mount]:
     """Walk a list of modules, and of records with a `path`, a `module` and `children`."""
-    yield from (Mount(origin, ROOT, module, prefix) for module in _class_ids(entries))
+    yield from (Mount(origin, ROOT, module, prefix) for module in class_ids(entries))
     for entry in (each for each in entries if each not in seen and type(each) is not Class):
         seen.add(entry)
         held = flattened(context, (*fields_of(context, (entry,), "module"), *fields_of(context, (entry,), "children")))
         for path in context.texts.of(fields_of(context, (entry,), "path")) or NO_PREFIX:
             yield from _module_paths(context, origin, held, (*prefix, "/", *path), seen)
-
-
-def _class_ids(values: Values) -> list[str]:
-    return [code_id(each.file, each.index) for each in values if type(each) is Class]

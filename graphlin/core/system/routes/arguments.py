@@ -16,6 +16,7 @@ from graphlin.core.facts.expressions import (
 )
 from graphlin.core.facts.file import HTTP_METHODS, FileFacts
 from graphlin.core.link.values import Foreign, Literal, Site, Values
+from graphlin.core.system.call_values import flattened
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.packs.rules import ArgumentPlace
 from graphlin.core.system.routes.findings import ANY, NO_PREFIX
@@ -97,15 +98,6 @@ def _starts_with_base_path(file: FileFacts, written: Expression | None) -> bool:
 def readable(paths: PartialStrings) -> PartialStrings:
     """Those of the paths that are wholly known, or all of them if none is."""
     return tuple(each for each in paths if HOLE not in plain(each)) or paths
-
-
-def flattened(context: FileContext, values: Values) -> Values:
-    """The values, with each list that is written in the source replaced by its items."""
-    return tuple(
-        item
-        for each in values
-        for item in (context.texts.items(each) if type(each) is Literal and type(each.expression) is Items else (each,))
-    )
 
 
 def verb_of(name: str) -> str | None:

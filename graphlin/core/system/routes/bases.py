@@ -3,11 +3,12 @@
 import re
 
 from graphlin.core.facts.file import Trait
-from graphlin.core.link.values import Class, Foreign, Function
+from graphlin.core.link.values import Class, Function
+from graphlin.core.system.definitions import class_member, library_bases, short_name
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.routes.findings import ANY
-from graphlin.core.system.routes.handlers import class_member, method_name
+from graphlin.core.system.routes.handlers import method_name
 from graphlin.core.system.routes.paths import VERBS
 from graphlin.core.system.routes.rules import ControllerBaseRule
 from graphlin.core.system.strings import PartialStrings, plain
@@ -17,8 +18,7 @@ _NO_ACTION = Trait.PRIVATE | Trait.PROTECTED | Trait.STATIC | Trait.CONSTRUCTOR 
 
 def base_rule(context: FileContext, cls: Class) -> ControllerBaseRule | None:
     """The rule for the library's class that a class extends, if there is one."""
-    table, lineage = context.rules.table(ControllerBaseRule), context.evaluator.members.lineage(cls)
-    return next(filter(None, (table.match(each.name) for each in lineage if type(each) is Foreign)), None)
+    return next(filter(None, map(context.rules.table(ControllerBaseRule).match, library_bases(context, cls))), None)
 
 
 def own_prefixes(context: FileContext, cls: Class, rule: ControllerBaseRule) -> PartialStrings:
@@ -31,13 +31,13 @@ def own_prefixes(context: FileContext, cls: Class, rule: ControllerBaseRule) -> 
         attribute, _, form = name.partition("=")
         if texts := context.texts.of(class_member(context, cls, attribute)):
             return tuple(((form or "{}").replace("{}", plain(each)),) for each in texts)
-    name = cls.definition.name.rpartition(".")[2].lower()
+    name = short_name(cls).lower()
     return ((rule.named_prefix.replace("{}", name),),) if rule.named_prefix else ()
 
 
 def verb_of_method(method: Function, rule: ControllerBaseRule) -> str:
     """The HTTP method that a controller's method answers by its name alone, or nothing if it is no handler."""
-    name, traits = method.definition.name.rpartition(".")[2], method.definition.traits
+    name, traits = short_name(method), method.definition.traits
     if rule.public_actions:
         return "" if traits & _NO_ACTION or re.match(r"On(Action|Result|Exception)|Dispose$|<", name) else ANY
     forms = ((verb, method_name(rule.handlers, verb)) for verb in VERBS)

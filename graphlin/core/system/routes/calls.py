@@ -7,10 +7,12 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import Expression, Name, Result, Spread
-from graphlin.core.facts.file import Call, Trait
+from graphlin.core.facts.expressions import MODULE, Expression, Name, Spread
+from graphlin.core.facts.file import Call
 from graphlin.core.link import containers
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values, trail
+from graphlin.core.link.values import Class, Foreign, Function, Site, Values, merge, trail
+from graphlin.core.system.call_values import making_calls
+from graphlin.core.system.definitions import class_around, class_member, class_or_self, decorated_by_calls
 from graphlin.core.system.file_context import FileContext, call_before
 from graphlin.core.system.guards import Guards, guards_in_options
 from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, ArgumentPlace
@@ -26,7 +28,7 @@ from graphlin.core.system.routes.arguments import (
 )
 from graphlin.core.system.routes.dispatch import routes_within
 from graphlin.core.system.routes.findings import ANY, NO_PREFIX, FoundRoute, Router
-from graphlin.core.system.routes.handlers import Answer, HandlerSearch, class_member, unwrapped
+from graphlin.core.system.routes.handlers import Answer, HandlerSearch, unwrapped
 from graphlin.core.system.routes.middleware import middleware_among, middleware_in
 from graphlin.core.system.routes.paths import from_pattern
 from graphlin.core.system.routes.rules import MethodFilterRule, MiddlewareRule, RouteRule
@@ -102,7 +104,7 @@ class RouteCalls:
     def _description(self, site: Site, rule: RouteRule) -> Site:
         """The call that holds the path and the method, which is another one in `add(Operation{Path: "/a"}, f)`."""
         given = self._context.argument(site, rule.described_by)
-        return next((each.site for each in given if type(each) is Foreign and each.site), site)
+        return next(iter(making_calls(given)), site)
 
     def _handlers(self, site: Site, rule: RouteRule) -> tuple[list[Answer], Guards]:
         """The handlers of a call, and the middleware that it is given beside them."""
@@ -111,17 +113,15 @@ class RouteCalls:
         if decorated := self.decorated(site):
             return search.of(decorated), ()
         if rule.own_handlers:
-            cls = Class(site.file, site.file.definitions[site.call.owner].parent)
-            is_method = site.call.owner >= 0 and cls.index >= 0 and cls.definition.traits & Trait.CLASS
-            return search.of(
-                tuple(each for name in rule.own_handlers if is_method for each in class_member(context, cls, name))
-            ), ()
+            cls = class_around(Function(site.file, site.call.owner)) if site.call.owner != MODULE else None
+            methods = merge(class_member(context, cls, name) for name in rule.own_handlers) if cls else ()
+            return search.of(methods), ()
         if rule.handler is not None:
             at = rule.handler.position
             written = arguments[at] if at is not None and at < len(arguments) else None
             given = context.argument(site, rule.handler)
             if rule.actions != NO_ARGUMENT:
-                given = tuple(each.cls if type(each) is Instance else each for each in given)
+                given = tuple(class_or_self(each) for each in given)
             found = search.of(given) or search.of_handler(site.file, written, site.frame)
             return found, middleware_among(context, site, arguments[at + 1 :] if at and rule.takes_middleware else ())
         if not rule.takes_middleware:
@@ -277,24 +277,12 @@ class RouteCalls:
 
     @cached_property
     def _decorated(self) -> dict[Call, Values]:
-        """What each call such as `app.get("/a")` is applied to, as a decorator or as in `app.get("/a")(show)`."""
-        file, evaluator = self._context.file, self._context.evaluator
-        applied = {
-            file.calls[call.callee.call]: evaluator.evaluate(file, call.arguments[0])
-            for call in file.calls
-            if type(call.callee) is Result and call.arguments
-        }
-        return applied | {
-            file.calls[callee.call]: (evaluator.defined(file, index),)
-            for index, definition in enumerate(file.definitions)
-            for decorator in definition.decorators
-            if type(callee := file.calls[decorator].callee) is Result
-        }
+        return decorated_by_calls(self._context)
 
 
 def _verbs_along(context: FileContext, callee: Foreign | None) -> list[str]:
     """The HTTP methods that the earlier calls of a chain name, as in `get("/a").handler(f)` or `and(post())`."""
-    sites = [each.site for each in trail(callee) if type(each) is Foreign and each.site]
+    sites = making_calls(trail(callee))
     return [
         verb for site in sites for verb in filter(None, [verb_of(site.call.name), *verbs_in_arguments(context, site)])
     ]

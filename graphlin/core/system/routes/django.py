@@ -10,13 +10,15 @@ from graphlin.core.facts.file import FileFacts
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Module, Site, Value, Values, trail
+from graphlin.core.system.call_values import making_calls
+from graphlin.core.system.definitions import class_member, library_bases, methods_of, own_lineage, short_name
 from graphlin.core.system.file_context import FileContext, fields_of
 from graphlin.core.system.guards import guards_in_options
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, keyword, matches
 from graphlin.core.system.routes.answers import ByMethod, by_method, decorators_of, routes_of
 from graphlin.core.system.routes.arguments import readable, verb_of, verbs_of
 from graphlin.core.system.routes.findings import ANY, FoundRoute, Mount, Router
-from graphlin.core.system.routes.handlers import Answer, Handler, HandlerSearch, class_member, methods_of, verb_methods
+from graphlin.core.system.routes.handlers import Answer, Handler, HandlerSearch, verb_methods
 from graphlin.core.system.routes.paths import VERBS, ParameterStyle, from_pattern
 from graphlin.core.system.routes.routers import Routers
 from graphlin.core.system.routes.rules import (
@@ -65,7 +67,7 @@ def find_django(context: FileContext) -> Iterator[FoundRoute | Mount]:
 
 def _slash(context: FileContext, register: Foreign) -> str:
     """The trailing slash of a router's paths, which is empty if it was made with `trailing_slash=False`."""
-    made = next((each.site for each in trail(register) if type(each) is Foreign and each.site), None)
+    made = next(iter(making_calls(trail(register))), None)
     return "" if made and _is_off(context, made, keyword("trailing_slash")) else "/"
 
 
@@ -119,7 +121,7 @@ class _UrlPatterns:
                 included = context.argument(include.site, ArgumentPlace(position))
                 yield from self.walk(included, prefix, include.site, depth)
         elif child := self._key(value):
-            made = next((each.site for each in trail(value) if type(each) is Foreign and each.site), at)
+            made = next(iter(making_calls(trail(value))), at)
             if site := at or made:
                 yield Mount(context.origin(site), self._router, child, prefix)
 
@@ -217,9 +219,9 @@ def _view_methods(context: FileContext, view: Class, made: Foreign | None) -> di
 
 
 def _methods_by_name(context: FileContext, view: Class) -> dict[str, Function]:
-    lineage = [each for each in context.evaluator.members.lineage(view) if type(each) is Class]
+    lineage = own_lineage(context, view)
     methods = (replace(each, receiver=Instance(view)) for cls in lineage[::-1] for each in methods_of(context, cls))
-    return {each.definition.name.rpartition(".")[2]: each for each in methods}
+    return {short_name(each): each for each in methods}
 
 
 def actions_of(context: FileContext, view: Class) -> dict[str, Handler]:
@@ -268,7 +270,7 @@ def _allowed(context: FileContext, view: Class) -> list[str]:
 
 
 def _foreign_bases(context: FileContext, view: Class) -> list[str]:
-    return [each.name.rpartition(".")[2] for each in context.evaluator.members.lineage(view) if type(each) is Foreign]
+    return [each.rpartition(".")[2] for each in library_bases(context, view)]
 
 
 def _generic(context: FileContext, name: str) -> list[GenericViewRule]:

@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import MODULE, Result
 from graphlin.core.link.values import Function, Module, Site
+from graphlin.core.system.call_values import flattened
 from graphlin.core.system.file_context import FileContext, fields_of
 from graphlin.core.system.file_paths import FilePlace, places, url_of
 from graphlin.core.system.guards import guards_called
 from graphlin.core.system.routes.answers import by_method, routes_of
-from graphlin.core.system.routes.arguments import flattened, verb_of
+from graphlin.core.system.routes.arguments import verb_of
 from graphlin.core.system.routes.dispatch import routes_within
 from graphlin.core.system.routes.findings import ANY, ROOT, FoundRoute, Middleware, Mount, Router
 from graphlin.core.system.routes.handlers import HandlerSearch, unwrapped

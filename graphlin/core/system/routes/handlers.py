@@ -1,16 +1,14 @@
 """Finds the functions that answer a route, behind wrappers and in view classes."""
 
 import re
-from collections.abc import Iterable, Mapping
-from itertools import takewhile
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from graphlin.core.facts.expressions import Attribute, Defined, Expression, Items, Name, Record, Result, Spread, Super
-from graphlin.core.facts.file import FileFacts, Trait
+from graphlin.core.facts.expressions import Defined, Expression, Items, Name, Record, Result, Spread
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
 from graphlin.core.link.containers import Placed
-from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import (
     Class,
     Foreign,
@@ -25,13 +23,14 @@ from graphlin.core.link.values import (
     merge,
     trail,
 )
+from graphlin.core.system.call_values import flattened, making_calls
+from graphlin.core.system.definitions import class_member, library_bases, short_name
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.guards import Guards, guards_called, guards_in_record, guards_named
 from graphlin.core.system.packs.rules import matches
-from graphlin.core.system.routes.arguments import flattened, listed_verbs, verb_of
+from graphlin.core.system.routes.arguments import listed_verbs, verb_of
 from graphlin.core.system.routes.paths import VERBS
 from graphlin.core.system.routes.rules import HandlerClassRule
-from graphlin.model.ids import NodeId
 
 WRAPPERS = Limit(100, "calls around one route's handler")
 _NAMES_A_HANDLER = re.compile(
@@ -191,10 +190,7 @@ class HandlerSearch:
             return self.of(tuple(own))
         forms = {form for rule in self._rules for form in rule.verb_methods}
         is_view = (
-            any(
-                each.definition.name.rpartition(".")[2] not in VERBS
-                for each in verb_methods(context, instance.cls).values()
-            )
+            any(short_name(each) not in VERBS for each in verb_methods(context, instance.cls).values())
             if forms
             else False
         )
@@ -243,7 +239,7 @@ class HandlerSearch:
             made = value.via.site if type(value.via) is Foreign and value.name.endswith(_VERB_MEMBERS) else None
             return self.inside(made) if made and Defined in map(type, made.call.arguments) else []
         if type(start) is Function:  # As in `show.layer(log)`.
-            added = [guards_named(self._context, site, site.call.arguments) for site in _sites(steps)]
+            added = [guards_named(self._context, site, site.call.arguments) for site in making_calls(steps)]
             guards = tuple(name for names in added for name in names if not value.name.endswith(".bind()"))
             return [each._replace(guards=(*guards, *each.guards)) for each in self._of_function(start)]
         if type(start) is Class and any(value.name.endswith(f".{rule.factory}()") for rule in self._rules):
@@ -256,24 +252,14 @@ class HandlerSearch:
 
     def _chained(self, value: Foreign) -> list[Answer]:
         """The handlers that calls such as `router.get(list)` give to the object from which a value comes."""
-        context, made = self._context, _sites(trail(value))[-1]
+        context, made = self._context, making_calls(trail(value))[-1]
         return [
             each._replace(verb=verb)
             for site in context.named(VERBS)
             if (verb := verb_of(site.call.name))
-            and any(made in _sites(trail(callee)) for callee in context.callees(site))
+            and any(made in making_calls(trail(callee)) for callee in context.callees(site))
             for each in self.among(site)
         ]
-
-
-def _sites(values: Iterable[Value]) -> list[Site]:
-    return [each.site for each in values if type(each) is Foreign and each.site]
-
-
-def arguments_of(context: FileContext, site: Site) -> list[Values]:
-    calls = context.evaluator.calls
-    positional = [calls.argument(site, position) for position in range(len(site.call.arguments))]
-    return [*positional, *(calls.argument(site, None, keyword) for keyword in site.call.keywords or ())]
 
 
 def unwrapped(context: FileContext, values: Values) -> list[Handler]:
@@ -286,35 +272,9 @@ def last_handler(context: FileContext, site: Site) -> list[Handler]:
     return list(dict.fromkeys(each.handler for each in HandlerSearch(context).among(site)))
 
 
-def class_member(context: FileContext, view: Class, name: str) -> Values:
-    """The values of a member that a view class declares, or inherits from one of the project's classes."""
-    members = context.evaluator.members
-    return members.declared(members.lineage(view), name, Instance(view)) or ()
-
-
-def base_constructions(context: FileContext, instance: Instance) -> list[Site]:
-    """The calls by which an object's constructor gives arguments to its base class."""
-    evaluator = context.evaluator
-    return [
-        Site(function.file, call, evaluator.calls.frame(function, instance.site))
-        for function in evaluator.calls.constructors(instance)
-        for call in evaluator.project.body(function.file, function.definition)
-        if type(call.callee.base if type(call.callee) is Attribute else call.callee) is Super
-    ]
-
-
-def methods_of(context: FileContext, cls: Class) -> list[Function]:
-    """The methods that a class itself defines."""
-    definitions = context.evaluator.project.whole(cls.file).definitions
-    # Definitions are in source order, so those inside the class follow it without a break.
-    inside = takewhile(lambda index: definitions[index].parent >= cls.index, range(cls.index + 1, len(definitions)))
-    own = (index for index in inside if definitions[index].parent == cls.index)
-    return [Function(cls.file, index) for index in own if not definitions[index].traits & Trait.CLASS]
-
-
 def verb_methods(context: FileContext, view: Class) -> dict[str, Function]:
     """Map each HTTP method to the view class's method that is named after it, such as `get` or `on_post`."""
-    bases = [each.name for each in context.evaluator.members.lineage(view) if type(each) is Foreign]
+    bases = library_bases(context, view)
     rules = (
         each
         for each in context.rules.all(HandlerClassRule)
@@ -333,7 +293,3 @@ def verb_methods(context: FileContext, view: Class) -> dict[str, Function]:
 def method_name(form: str, verb: str) -> str:
     """Fill an HTTP method into a name such as `on_{get}` or `do{Get}`, in the case that is written there."""
     return form.replace("{get}", verb).replace("{Get}", verb.title()).replace("{GET}", verb.upper())
-
-
-def ids_of(handlers: Iterable[Handler]) -> tuple[NodeId, ...]:
-    return tuple(dict.fromkeys(code_id(each.file, each.index) for each in handlers))

@@ -7,13 +7,15 @@ from graphlin.core.facts.file import Call, CallKind
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Site
+from graphlin.core.system.call_values import written_values
+from graphlin.core.system.definitions import class_member, own_lineage
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.guards import written_name
 from graphlin.core.system.packs.rules import FIRST, matches
 from graphlin.core.system.routes.answers import by_method, routes_of
 from graphlin.core.system.routes.arguments import UNREADABLE, paths_at, readable, verb_of, verbs_of
 from graphlin.core.system.routes.findings import ANY, FoundRoute, InheritedRoutes, Router
-from graphlin.core.system.routes.handlers import Answer, Handler, HandlerSearch, class_member, verb_methods
+from graphlin.core.system.routes.handlers import Answer, Handler, HandlerSearch, verb_methods
 from graphlin.core.system.routes.middleware import middleware_among
 from graphlin.core.system.routes.rules import LookalikeRule
 from graphlin.core.system.strings import plain
@@ -50,9 +52,7 @@ class Lookalikes:
         """The routes of records such as `{method: "GET", path: "/a", handler: show}`, wherever they are used."""
         context, file = self._context, self._context.file
         sites = [Site(file, call) for call in file.calls if call.keywords and call.kind == CallKind.NEW]
-        held = [(each.value, each.owner, each.line) for each in file.bindings]
-        held += [(given, call.owner, call.start_line) for call in file.calls for given in call.arguments]
-        held += [(given, at, each.start_line) for at, each in enumerate(file.definitions) for given in each.returns]
+        held = list(written_values(file))
         for written, owner, line in held:
             if type(written) is Record and None not in written.keys:
                 fields = dict(zip(map(str, written.keys), written.values, strict=True))
@@ -74,7 +74,7 @@ class Lookalikes:
         """The routes of a class such as `UserView`, whose methods are named after HTTP's and take a request."""
         context = self._context
         methods = {verb: each for verb, each in verb_methods(context, view).items() if self._takes_request(each)}
-        bases = (each for each in context.evaluator.members.lineage(view)[1:] if type(each) is Class and methods)
+        bases = own_lineage(context, view)[1:] if methods else []
         yield from (InheritedRoutes(code_id(each.file, each.index)) for each in bases)
         given = (context.texts.of(class_member(context, view, name)) for name in self._rule.path_attributes if methods)
         paths = [each for texts in given for each in texts if plain(each).startswith("/")]

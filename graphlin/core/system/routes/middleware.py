@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from graphlin.core.facts.expressions import Expression, Record
 from graphlin.core.link.values import Foreign, Function, Literal, Site, Values, trail
+from graphlin.core.system.definitions import short_name
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.guards import Guards, guards_in_options, guards_named
 from graphlin.core.system.packs.rules import FIRST
@@ -30,7 +31,7 @@ def middleware_of(
     elif rule.on_route and callee and any(context.made_along((callee,), RouteRule)):
         return
     else:
-        names = (each.definition.name.rpartition(".")[2] for each in decorated if type(each) is Function)
+        names = (short_name(each) for each in decorated if type(each) is Function)
         guards = tuple(names) or middleware_in(context, site, rule)
     key = rule.framework if isinstance(rule, MiddlewareRule) and rule.framework else router.innermost_key
     if guards and key:

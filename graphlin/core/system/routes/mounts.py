@@ -21,10 +21,12 @@ from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Module, Site, Values
+from graphlin.core.system.call_values import flattened
+from graphlin.core.system.definitions import class_ids
 from graphlin.core.system.file_context import FileContext, RuleMatch, listed
 from graphlin.core.system.guards import guards_in_options
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, matches
-from graphlin.core.system.routes.arguments import UNREADABLE, flattened, paths_at
+from graphlin.core.system.routes.arguments import UNREADABLE, paths_at
 from graphlin.core.system.routes.django import module_named
 from graphlin.core.system.routes.findings import NO_PREFIX, Mount, Router, named_key, passed_for
 from graphlin.core.system.routes.handlers import unwrapped
@@ -84,7 +86,7 @@ class Mounts:
             functions = [
                 each for each in unwrapped(context, flattened(context, values + exported)) if type(each) is Function
             ]
-            children += _class_keys(flattened(context, values))
+            children += class_ids(flattened(context, values))
             # A function with no parameter for the router may return one of its own.
             suppliers = tuple(each for each in functions if not each.definition.parameters)
             children += [*map(entry_key, functions), *self._keys(context.evaluator.calls.produced(suppliers))]
@@ -138,7 +140,7 @@ class Mounts:
         listed = context.evaluator.evaluate(site.file, Items(site.call.arguments)) if made.rule.lists_handlers else ()
         held = flattened(context, (*context.argument(site, made.rule.children), *listed))
         functions = (entry_key(each) for each in held if type(each) is Function)
-        for child in (*self._keys(held), *functions, *_class_keys(held)):
+        for child in (*self._keys(held), *functions, *class_ids(held)):
             yield Mount(context.origin(site), router, child)
         for parent in self._routers.of(site.file, site.call.arguments[0]) if site.call.arguments else ():
             if made.rule.served and not made.rule.application and parent.is_known:
@@ -190,10 +192,6 @@ class Mounts:
         return type(written) is Record and (
             not self._hints.variables.isdisjoint(written.keys) or any(map(self._hints.names_router, written.values))
         )
-
-
-def _class_keys(values: Values) -> list[str]:
-    return [code_id(each.file, each.index) for each in values if type(each) is Class]
 
 
 def _varies(file: FileFacts, expression: Expression | None) -> bool:

@@ -6,11 +6,12 @@ from posixpath import dirname, normpath
 
 from graphlin.core.facts.expressions import MODULE, Record
 from graphlin.core.link import containers
-from graphlin.core.link.values import Foreign, Function, Literal, Module, Values, merge
+from graphlin.core.link.values import Function, Literal, Module, Values, merge
+from graphlin.core.system.call_values import flattened, making_calls
 from graphlin.core.system.file_context import FileContext, fields_of
 from graphlin.core.system.file_paths import places
 from graphlin.core.system.routes.answers import by_method, routes_of
-from graphlin.core.system.routes.arguments import flattened, verb_of
+from graphlin.core.system.routes.arguments import verb_of
 from graphlin.core.system.routes.findings import ANY, ROOT, FoundRoute
 from graphlin.core.system.routes.handlers import Answer
 from graphlin.core.system.routes.paths import ParameterStyle
@@ -61,7 +62,7 @@ def _handlers(context: FileContext, rule: NamedHandlersRule, name: str) -> list[
         with containers.unnamed_reads(evaluator, member):
             exported = evaluator.members.of(Module(file), "default")
             # A library may make the controller from a function of the project's, which is its last argument.
-            makers = (each.site for each in exported if type(each) is Foreign and each.site)
+            makers = making_calls(exported)
             given = (
                 evaluator.calls.argument(each, len(each.call.arguments) - 1) for each in makers if each.call.arguments
             )

@@ -8,6 +8,7 @@ from graphlin.core.facts.expressions import MODULE, Attribute, Defined, Index, N
 from graphlin.core.facts.file import Call
 from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, trail
+from graphlin.core.system.call_values import making_calls
 from graphlin.core.system.file_context import FileContext, ProgramStart, call_before, listed
 from graphlin.core.system.guards import guards_called
 from graphlin.core.system.routes.arguments import paths_at
@@ -229,7 +230,7 @@ class Registrations:
         file, owner = site.file, site.call.owner
         if not self._enclosing or file is not self._context.file:
             return None
-        chained = (each.site.call for each in trail(callee) if type(each) is Foreign and each.site)
+        chained = (each.call for each in making_calls(trail(callee)))
         for call in (each for each in chained if each in self._enclosing):
             owner = next((each.definition for each in call.arguments if type(each) is Defined), owner)
         while owner != MODULE:

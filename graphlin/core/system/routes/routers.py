@@ -10,13 +10,14 @@ from graphlin.core.facts.file import Call, CallKind, FileFacts
 from graphlin.core.link.calls import passed_at
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Frame, Function, Instance, Site, Value, trail
+from graphlin.core.system.call_values import flattened
+from graphlin.core.system.definitions import base_constructions, library_bases, own_lineage
 from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.guards import guards_in_options
 from graphlin.core.system.outline import last_name
 from graphlin.core.system.packs.rules import FIRST, RuleSet
-from graphlin.core.system.routes.arguments import flattened, paths_at
+from graphlin.core.system.routes.arguments import paths_at
 from graphlin.core.system.routes.findings import NO_PREFIX, Mount, Router
-from graphlin.core.system.routes.handlers import base_constructions
 from graphlin.core.system.routes.middleware import middleware_among
 from graphlin.core.system.routes.rules import GroupRule, HandlerClassRule, RouterMethodRule, RouterRule, RouteRule
 
@@ -158,8 +159,7 @@ class Routers:
             return None
         if inner := self._embedded(value):
             return inner
-        bases = (each for each in context.evaluator.members.lineage(value.cls) if type(each) is Foreign)
-        if rule := next(filter(None, (table.match(each.name) for each in bases)), None):
+        if rule := next(filter(None, map(table.match, library_bases(context, value.cls))), None):
             # What a subclass adds to itself is on a router that is named after the class.
             key = self._key(value.site) if value.site else code_id(value.cls.file, value.cls.index)
             is_served = rule.served or bool(rule.application) or value.site is None
@@ -213,10 +213,7 @@ class Routers:
     def _construction(self, cls: Class) -> Site | None:
         """Where its own file makes an object that is known only by its type, as one that a container provides is."""
         evaluator = self._context.evaluator
-        if not any(
-            type(each) is Foreign and each.name.rpartition(".")[2] in self._holders
-            for each in evaluator.members.lineage(cls)
-        ):
+        if not any(each.rpartition(".")[2] in self._holders for each in library_bases(self._context, cls)):
             return None
         file = evaluator.project.whole(cls.file)
         made = (each for each in file.calls if each.kind == CallKind.NEW and each.name == cls.definition.name)
@@ -250,7 +247,7 @@ class Routers:
         file, members = self._context.file, self._context.evaluator.members
         for cls in (Class(file, index) for index, each in enumerate(file.definitions) if each.bases):
             origin = Origin(file.path, code_id(file, cls.index), ())
-            for base in (each for each in members.lineage(cls)[1:] if type(each) is Class):
+            for base in own_lineage(self._context, cls)[1:]:
                 for name in cls.definition.members or ():
                     for router in map(self.of_value, members.own(cls, name, Instance(cls)) or ()):
                         if router is not None and router.key:

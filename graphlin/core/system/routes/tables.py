@@ -22,9 +22,9 @@ from graphlin.core.facts.expressions import (
 from graphlin.core.facts.file import Binding, CallKind, FileFacts
 from graphlin.core.link import containers
 from graphlin.core.link.reach import arguments_of
-from graphlin.core.link.values import Foreign, Frame, Instance, Literal, Site, Value, Values, merge
+from graphlin.core.link.values import Frame, Instance, Literal, Site, Value, Values, merge
+from graphlin.core.system.call_values import flattened, making_calls
 from graphlin.core.system.file_context import FileContext
-from graphlin.core.system.routes.arguments import flattened
 
 
 def looped(context: FileContext, site: Site) -> list[Site]:
@@ -55,9 +55,7 @@ def looped(context: FileContext, site: Site) -> list[Site]:
 def entries(context: FileContext, site: Site, tables: Values) -> Iterator[Site]:
     """Turn each entry of a table of routes, such as `("/a", Show)` or `{path: "/a"}`, into a call with its parts."""
     rows = flattened(context, tables)
-    yield from (
-        each.site for each in rows if type(each) is Foreign and each.site and each.site.call.kind == CallKind.NEW
-    )
+    yield from (each for each in making_calls(rows) if each.call.kind == CallKind.NEW)
     for entry in (each for each in rows if type(each) is Literal):
         written = entry.expression
         given: list[tuple[Expression | None, ...]] = [written.items] if type(written) is Items else []

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import Template, Text
 from graphlin.core.link.values import Class, Function, Literal, Site, Values
+from graphlin.core.system.call_values import flattened
+from graphlin.core.system.definitions import ids_of
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.packs.rules import NO_ARGUMENT, RuleSet, matches
-from graphlin.core.system.routes.arguments import flattened
-from graphlin.core.system.routes.handlers import ids_of, last_handler
+from graphlin.core.system.routes.handlers import last_handler
 from graphlin.core.system.rpc.documents import operations_in
 from graphlin.core.system.rpc.findings import RpcCall, RpcOperation
 from graphlin.core.system.rpc.rules import NAME, NamedBy, RpcCallRule, RpcGeneratedRule, RpcHandlerRule, RpcProxyRule

@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Result
 from graphlin.core.facts.file import CallKind, Trait
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Site
+from graphlin.core.link.values import Class, Function, Site
+from graphlin.core.system.call_values import flattened
+from graphlin.core.system.definitions import class_or_self, library_bases, short_name
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.guards import guards_in_options, guards_of
 from graphlin.core.system.packs.rules import NO_ARGUMENT, keyword
-from graphlin.core.system.routes.arguments import flattened
 from graphlin.core.system.rpc.findings import RpcServed
 from graphlin.core.system.rpc.handlers import served
 from graphlin.core.system.rpc.rules import RpcClassRule
@@ -23,7 +24,7 @@ def find_classes(context: FileContext) -> Iterator[RpcServed]:
     file, table, evaluator = context.file, context.rules.table(RpcClassRule), context.evaluator
     for index, definition in enumerate(file.definitions if table.by_name else ()):
         if definition.bases:
-            bases = (each.name for each in evaluator.members.lineage(Class(file, index)) if type(each) is Foreign)
+            bases = library_bases(context, Class(file, index))
             if rule := next(filter(None, map(table.match, bases)), None):
                 yield from _members(context, rule, Class(file, index))
         # In Go, a method may lie in another file than its type, and so the type is known by name alone.
@@ -37,12 +38,12 @@ def find_classes(context: FileContext) -> Iterator[RpcServed]:
         site = match.site
         types = (value for each in site.call.type_arguments for value in evaluator.evaluate(file, each))
         for value in (*types, *flattened(context, context.argument(site, match.rule.classes))):
-            if type(cls := value.cls if type(value) is Instance else value) is Class:
+            if type(cls := class_or_self(value)) is Class:
                 yield from _members(context, match.rule, cls)
 
 
 def _members(context: FileContext, rule: RpcClassRule, cls: Class, owner: str = "") -> Iterator[RpcServed]:
-    file, owner = context.evaluator.project.whole(cls.file), owner or cls.definition.name.rpartition(".")[2]
+    file, owner = context.evaluator.project.whole(cls.file), owner or short_name(cls)
     if not full_name(context, rule, owner, owner):
         return
     declared = context.cite(file, cls.definition.start_line, cls.definition.start_line)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import MODULE, Name, Result
 from graphlin.core.link.values import Function, Module, Site, merge
+from graphlin.core.system.definitions import ids_of
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.guards import guards_named
-from graphlin.core.system.routes.handlers import ids_of
 from graphlin.core.system.rpc.findings import RpcCall, RpcServed
 from graphlin.core.system.rpc.rules import RpcDirectiveRule
 from graphlin.core.system.rpc.values import chain_guards, evaluated, handlers_in, import_uses

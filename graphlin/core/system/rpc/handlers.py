@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from graphlin.core.facts.expressions import Attribute, Name
 from graphlin.core.facts.file import Call, CallKind, Trait
 from graphlin.core.link.values import Foreign, Function, Site, Values, merge
+from graphlin.core.system.definitions import ids_of, short_name
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
 from graphlin.core.system.guards import guards_in_options, guards_of
 from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, matches
-from graphlin.core.system.routes.handlers import Handler, ids_of
+from graphlin.core.system.routes.handlers import Handler
 from graphlin.core.system.rpc.findings import RpcServed
 from graphlin.core.system.rpc.loops import rows_of
 from graphlin.core.system.rpc.rules import CLASS, NAME, NamedBy, RpcHandlerRule, RpcNaming, RpcTableRule
@@ -108,7 +109,7 @@ def _registered(context: FileContext, outer: Site, match: _Registration) -> Iter
     if not names and rule.name == NO_ARGUMENT:
         names = names_in(context, match.callees)
     if not names and rule.named_by is NamedBy.HANDLER:
-        names = [rule.spelled(each.definition.name.rpartition(".")[2]) for each in handlers]
+        names = [rule.spelled(short_name(each)) for each in handlers]
     is_named_inside = outer is site or names_in(context, context.argument(Site(site.file, site.call), rule.name))
     origin, guards = context.origin(site if is_named_inside else outer), chain_guards(context, site, match.callees)
     guards += guards_in_options(context, site)

@@ -1,9 +1,10 @@
 """Pairs names with handlers where a loop registers the rows of a table, as in `server.tool(row.name, row.run)`."""
 
-from graphlin.core.facts.expressions import Argument, Attribute, Either, Element, Expression, Index, Name, Result
+from graphlin.core.facts.expressions import Argument, Attribute, Either, Element, Expression, Index, Result
 from graphlin.core.facts.file import Call, CallKind, FileFacts
 from graphlin.core.link.calls import passed_at
 from graphlin.core.link.values import Site, Values
+from graphlin.core.system.call_values import first_assigned
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.rpc.rules import RpcWords
 from graphlin.core.system.rpc.values import entries, member, names_in
@@ -13,9 +14,9 @@ def rows_of(context: FileContext, site: Site, position: int | None) -> dict[str,
     """The handler for each name that a call may be given at a position. It is empty if the call is in no such loop."""
     file, evaluate = site.file, context.evaluator.evaluate
     written = passed_at(site, position, None)
-    name = _held(file, written)
+    name = first_assigned(file, written)
     if type(name) is Attribute:
-        last = _held(file, site.call.arguments[-1])
+        last = first_assigned(file, site.call.arguments[-1])
         return {
             text: (member(context, row, last.name) if type(last) is Attribute else ()) or (row,)
             for row in evaluate(file, name.base, site.frame)
@@ -26,10 +27,6 @@ def rows_of(context: FileContext, site: Site, position: int | None) -> dict[str,
         return {}
     receiver = source.callee.base if type(source.callee) is Attribute else None
     return dict(entries(context, evaluate(file, source.arguments[0] if source.arguments else receiver, site.frame)))
-
-
-def _held(file: FileFacts, written: Expression | None) -> Expression | None:
-    return file.bindings[written.bindings[0]].value if type(written) is Name and written.bindings else written
 
 
 def _source(file: FileFacts, written: Expression | None) -> Call | None:
@@ -48,5 +45,7 @@ def _source(file: FileFacts, written: Expression | None) -> Call | None:
         elif type(written) is Either:
             written = written.options[0]
         else:
-            written = written.base if isinstance(written, Attribute | Index | Element) else _held(file, written)
+            written = (
+                written.base if isinstance(written, Attribute | Index | Element) else first_assigned(file, written)
+            )
     return None

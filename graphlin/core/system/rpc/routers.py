@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from graphlin.core.limits import Limit
-from graphlin.core.link.values import Foreign, Module, Site, Value, Values, merge, trail
+from graphlin.core.link.values import Foreign, Module, Value, Values, merge, trail
+from graphlin.core.system.call_values import argument_values, call_key
+from graphlin.core.system.definitions import ids_of
 from graphlin.core.system.file_context import FileContext, RuleMatch
 from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, matches
-from graphlin.core.system.routes.handlers import arguments_of, ids_of
 from graphlin.core.system.rpc.findings import RpcNesting, RpcServed
 from graphlin.core.system.rpc.rules import RpcRouterRule, RpcWords
 from graphlin.core.system.rpc.values import chain_guards, entries, given_last, handlers_in, names_in, origin_of
@@ -18,7 +19,7 @@ _Found = Iterator[RpcServed | RpcNesting]
 def find_routers(context: FileContext) -> _Found:
     for match in context.matching(RpcRouterRule):
         rule, site = match.rule, match.site
-        key, origin = _key(context, site), context.origin(site)
+        key, origin = call_key(context, site), context.origin(site)
         name = "".join(names_in(context, context.argument(site, rule.name))[:1])
         if rule.serves:
             yield RpcNesting(origin, "", "", key)
@@ -29,19 +30,14 @@ def find_routers(context: FileContext) -> _Found:
         elif name and (handlers := handlers_in(context, given_last(context, site)[0])):
             yield RpcServed(origin, rule.protocol, name, ids_of(handlers), router=key)
         else:
-            yield from _members(context, match, name, merge(arguments_of(context, site)))
-
-
-def _key(context: FileContext, site: Site) -> str:
-    file = context.evaluator.project.whole(site.file)
-    return f"module:{file.path}#{file.calls.index(site.call)}"
+            yield from _members(context, match, name, merge(argument_values(context, site)))
 
 
 def _members(
     context: FileContext, match: RuleMatch[RpcRouterRule], prefix: str, values: Values, around: Values = ()
 ) -> _Found:
     """What a router holds under a prefix, which is empty or ends in a dot."""
-    words, key = context.rules.joined(RpcWords), _key(context, match.site)
+    words, key = context.rules.joined(RpcWords), call_key(context, match.site)
     for value in (each for each in values if each not in around and NESTING.allows(len(around))):
         if (
             match.rule.functions
@@ -53,7 +49,7 @@ def _members(
             continue
         if type(value) is Foreign and (site := value.site):
             if context.made_by(value, RpcRouterRule):
-                yield RpcNesting(context.origin(match.site), key, prefix, _key(context, site))
+                yield RpcNesting(context.origin(match.site), key, prefix, call_key(context, site))
             elif site.call.name in words.procedures:
                 handlers = ids_of(handlers_in(context, merge(given_last(context, site))))
                 guards = chain_guards(context, site, (value,))

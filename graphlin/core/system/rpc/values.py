@@ -20,10 +20,12 @@ from graphlin.core.link.values import (
     merge,
     trail,
 )
+from graphlin.core.system.call_values import first_assigned, making_calls
+from graphlin.core.system.definitions import class_member
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, call_before
 from graphlin.core.system.guards import Guards, guards_named, written_name
 from graphlin.core.system.packs.rules import UNTYPED, ArgumentPlace, R, RuleTable, keyword, matches
-from graphlin.core.system.routes.handlers import Handler, class_member, unwrapped
+from graphlin.core.system.routes.handlers import Handler, unwrapped
 from graphlin.core.system.rpc.rules import CLASS, NAME, ROOT, RpcNameRule, RpcNaming, RpcRootRule, RpcWords
 from graphlin.core.system.strings import MAX_NAME, is_known, shown
 
@@ -54,7 +56,7 @@ def full_name(context: FileContext, rule: RpcNaming, name: str, owner: str = "")
 
 def owner_given(context: FileContext, site: Site, callees: Values, place: ArgumentPlace) -> str:
     """The type that a call, or one that led to it, names at a place: as text, as a constant or as a class."""
-    earlier = (step.site for each in callees for step in trail(each) if type(step) is Foreign and step.site)
+    earlier = making_calls(step for each in callees for step in trail(each))
     for values in (context.argument(each, place) for each in (site, *earlier)):
         written = (each.name for each in values if type(each) is Foreign)
         classes = (each.definition.name for each in values if type(each) is Class)
@@ -153,7 +155,7 @@ def import_uses(context: FileContext, wanted: set[int]) -> Iterator[tuple[Site, 
     for site in context.sites(range(len(file.calls))) if wanted else ():
         for part in written_parts(site.call):
             name = part.base if type(part) is Attribute else part
-            source = file.bindings[name.bindings[0]].value if type(name) is Name and name.bindings else None
+            source = first_assigned(file, name) if type(name) is Name else None
             if type(source) is Imported and source.statement in wanted:
                 taken = file.imports[source.statement].member or (part.name if type(part) is Attribute else "")
                 yield site, source.statement, taken
@@ -184,6 +186,6 @@ def chain_guards(context: FileContext, site: Site, values: Values) -> Guards:
     while earlier := call_before(site.file, first):
         first = earlier
     base = written_name(site.file, first.callee.base if type(first.callee) is Attribute else first.callee)
-    steps = [step.site for each in values[:1] for step in trail(each) if type(step) is Foreign and step.site]
+    steps = making_calls(trail(values[0])) if values else []
     added = [guards_named(context, each, each.call.arguments[:1]) for each in steps[::-1] if each.call.name in adding]
     return (*([] if all(added) else [base]), *(name for names in added for name in names))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import Attribute, Expression, Record, Result
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Value
+from graphlin.core.system.call_values import flattened
 from graphlin.core.system.data.calls import as_written, call_origin
 from graphlin.core.system.data.clients import Connection
 from graphlin.core.system.data.columns import table_columns
@@ -23,7 +24,6 @@ from graphlin.core.system.data.rules import ConventionKeys, TableOperation, Tabl
 from graphlin.core.system.data.table_resolver import TableResolver, annotations, short_name
 from graphlin.core.system.file_context import FileContext, fields_of
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, keyword
-from graphlin.core.system.routes.arguments import flattened
 from graphlin.core.system.strings import is_known, plain
 
 SEQUELIZE_OPTIONS = TableOptions(

@@ -7,6 +7,7 @@ from inflection import pluralize, underscore
 from graphlin.core.facts.expressions import Attribute, Expression, Name, Result, Template, Text
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.values import Class, Foreign, Function
+from graphlin.core.system.call_values import flattened
 from graphlin.core.system.data.calls import is_true
 from graphlin.core.system.data.findings import Association, Inheritance, Model, ModelAlias, ModelParent
 from graphlin.core.system.data.naming import in_schema, written_name
@@ -15,7 +16,6 @@ from graphlin.core.system.data.sql import parse_table
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
 from graphlin.core.system.file_context import fields_of
 from graphlin.core.system.packs.rules import FIRST, keyword, matches
-from graphlin.core.system.routes.arguments import flattened
 from graphlin.core.system.strings import is_known, plain
 
 _TABLE_MEMBERS = frozenset({"__tablename__", "__table__", "table="})
