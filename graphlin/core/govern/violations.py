@@ -107,6 +107,15 @@ class _Selection:
 
     ids: frozenset[NodeId]
     services: frozenset[NodeId]
+    named: frozenset[NodeId]
+    """The jobs and tables that a selector names as such, and not as a part of something else."""
+
+
+def _is_judged(edge: Edge, sources: _Selection, targets: _Selection) -> bool:
+    """Whether a rule is about an edge. A job's edges and a foreign key tie no code together, so it must name them."""
+    needs_source = edge.source.startswith((f"{Kind.JOB}:", f"{Kind.TABLE}:"))
+    needs_target = edge.target.startswith(f"{Kind.JOB}:")
+    return (not needs_source or edge.source in sources.named) and (not needs_target or edge.target in targets.named)
 
 
 class _RuleChecker:
@@ -161,9 +170,10 @@ class _RuleChecker:
     def _forbidden(self) -> Iterator[tuple[str, Edge, str]]:
         for rule in self._rules.forbid:
             reason = rule.reason or f"{', '.join(rule.sources)} may not reach {', '.join(rule.targets)}"
-            for id in sorted(self._scope(rule.targets).ids):
+            sources, targets = self._scope(rule.sources), self._scope(rule.targets)
+            for id in sorted(targets.ids):
                 for edge in self._index.graph.edges_to(id):
-                    if self._fits(edge, rule) and self._crosses(edge, rule):
+                    if self._fits(edge, rule) and self._crosses(edge, rule) and _is_judged(edge, sources, targets):
                         yield rule.name, edge, reason
 
     def _upward(self) -> Iterator[tuple[str, Edge, str]]:
@@ -174,8 +184,10 @@ class _RuleChecker:
         for id in sorted(depth):
             for edge in self._index.graph.edges_to(id):
                 if depth.get(edge.source, 0) > depth[id]:
-                    lower, upper = (", ".join(layers[depth[end]]) for end in (edge.source, id))
-                    yield "layers", edge, f"{lower} may not depend on {upper}, which is above it"
+                    lower, upper = layers[depth[edge.source]], layers[depth[id]]
+                    if _is_judged(edge, self._scope(lower), self._scope(upper)):
+                        reason = f"{', '.join(lower)} may not depend on {', '.join(upper)}, which is above it"
+                        yield "layers", edge, reason
 
     def _fits(self, edge: Edge, pattern: EdgePattern) -> bool:
         source, target = self._scope(pattern.sources), self._scope(pattern.targets)
@@ -202,7 +214,9 @@ class _RuleChecker:
         nodes = [node for selector in selectors for node in self._select(selector)]
         ids = [node.id for node in nodes]
         services = ids if all(node.kind in RUNNING_KINDS for node in nodes) else ()
-        return _Selection(frozenset(node.id for node in contents(self._index, ids)), frozenset(services))
+        alone = (found for found in map(self._select, selectors) if len({node.kind for node in found}) == 1)
+        named = frozenset(node.id for found in alone for node in found if node.kind in (Kind.JOB, Kind.TABLE))
+        return _Selection(frozenset(node.id for node in contents(self._index, ids)), frozenset(services), named)
 
     def _describe(self, edge: Edge, is_sure: bool) -> str:
         source = self._node(edge.source)

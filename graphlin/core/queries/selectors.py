@@ -27,6 +27,9 @@ def select(graph: GraphReader, selector: str) -> Sequence[Node]:
     prefix, colon, pattern = selector.partition(":")
     if colon and prefix == "path":
         return _by_path(graph, pattern)
+    if colon and prefix == Kind.EXTERNAL:
+        found = _by_name(graph.nodes_of_kind(Kind.EXTERNAL), pattern)
+        return _sorted((*found, *(each for each in _by_host(graph, pattern) if each not in found)))
     if colon and prefix in _KINDS:
         return _by_name(graph.nodes_of_kind(_KINDS[prefix]), pattern)
     if (place := _PLACE.fullmatch(selector)) and (found := _by_line(graph, place[1], int(place[2]))):
@@ -35,7 +38,12 @@ def select(graph: GraphReader, selector: str) -> Sequence[Node]:
     candidates = graph.search("" if is_glob else selector, graph.node_count)
     # A job or a command mostly bears the name of its function or its program, which is what that name means.
     named_first = [each for each in candidates if is_glob or each.kind not in (Kind.JOB, Kind.COMMAND)]
-    return _by_name(named_first, selector) or _by_name(candidates, selector) or _by_path(graph, selector)
+    return (
+        _by_name(named_first, selector)
+        or _by_name(candidates, selector)
+        or _by_path(graph, selector)
+        or _by_host(graph, selector)
+    )
 
 
 def select_some(graph: GraphReader, selector: str) -> Sequence[Node]:
@@ -57,6 +65,13 @@ def _by_name(nodes: Sequence[Node], pattern: str) -> list[Node]:
         lambda node: glob(node.id.partition(":")[2]),
     )
     return next((found for test in tests if (found := _sorted(filter(test, nodes)))), [])
+
+
+def _by_host(graph: GraphReader, pattern: str) -> list[Node]:
+    """Match the boxes of outside services by the other hosts that each stands for."""
+    glob = re.compile(translate(pattern)).match
+    parts = (*graph.nodes_of_kind(Kind.DATASTORE), *graph.nodes_of_kind(Kind.EXTERNAL))
+    return _sorted(each for each in parts if (hosts := each.details.get("hosts")) and any(map(glob, hosts.split(", "))))
 
 
 def path_test(pattern: str) -> Callable[[str], bool]:

@@ -173,6 +173,8 @@ class Assembly:
             recogniser.draw([each for file in findings for each in file[position]], system, drawing)
         for part in unneeded_parts(plan.parts, drawing.connected):
             drawing.describe(part.id, {"role": DEVELOPMENT})
+        for part, hosts in system.vendor_hosts.items():
+            drawing.describe(part.id, drawing.details(hosts=sorted(hosts)))
         self._consulted = membership.consulted
         before, self._claims = self._claims, drawing.claims()
         retracted = {source: Claims() for source in before if source not in self._claims}

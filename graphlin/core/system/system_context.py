@@ -83,6 +83,8 @@ class SystemContext:
         self._stores: dict[tuple[Part, str, PartialStrings], ReachedPart] = {}
         self._values: dict[Part, list[tuple[Setting, str]]] = {}
         self._implied: dict[tuple[Kind, str], Part] = {}
+        self.vendor_hosts: dict[Part, set[str]] = {}
+        """The other hosts that each known outside service's box stands for."""
         self._bound: dict[tuple[Part, str], PartialString] = {}
         self._nested: dict[tuple[Part, str], list[PartialString]] = {}
         for each in bound:
@@ -248,7 +250,10 @@ class SystemContext:
         is_store = known.store and (not is_foreign or (Kind.DATASTORE, known.host) in self._implied)
         kind, technology = Kind.DATASTORE if is_store else Kind.EXTERNAL, self.technologies.by_name.get(known.host)
         part = Part(kind, known.host, (), known.host if technology else "", vendor=known.name, category=known.category)
-        return self._implied.setdefault((kind, known.host), part)
+        part = self._implied.setdefault((kind, known.host), part)
+        if host != known.host and is_known(host):
+            self.vendor_hosts.setdefault(part, set()).add(host)
+        return part
 
     def expanded_settings(self, runner: Part) -> list[tuple[Setting, str]]:
         """A service's settings, each with its value once the settings that it refers to are filled in."""
