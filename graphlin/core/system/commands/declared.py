@@ -1,8 +1,9 @@
 """Finds the commands that calls and decorators declare, and those that are named after their files."""
 
-import re
 from collections.abc import Iterator, Mapping
 from posixpath import splitext
+
+from inflection import dasherize, underscore
 
 from graphlin.core.facts.expressions import MODULE, Record
 from graphlin.core.facts.file import Call
@@ -42,7 +43,6 @@ from graphlin.core.system.strings import PartialString
 from graphlin.model.ids import NodeId
 
 CommandFinding = FoundCommand | ChangedCommand | Nested
-_BETWEEN_WORDS = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 
 
 def find_declared(context: FileContext) -> Iterator[CommandFinding]:
@@ -149,7 +149,7 @@ def _methods(context: FileContext, cls: Class, names: tuple[str, ...]) -> Values
 
 def _dashed(name: str, endings: tuple[str, ...]) -> str:
     stem, _, ending = name.rpartition("_")
-    return _BETWEEN_WORDS.sub("-", stem if stem and ending in endings else name).lower()
+    return dasherize(underscore(stem if stem and ending in endings else name))
 
 
 def find_command_files(context: FileContext) -> Iterator[FoundCommand]:

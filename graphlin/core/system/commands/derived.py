@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from inflection import dasherize, underscore
+
 from graphlin.core.facts.expressions import ARM, Attribute, Name
 from graphlin.core.facts.file import Call
 from graphlin.core.link.nodes import code_id
@@ -15,7 +17,6 @@ from graphlin.core.system.nesting import Nested
 from graphlin.core.system.packs.rules import keyword
 from graphlin.core.system.strings import PartialString, plain
 
-_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _HOLDS_SUBCOMMANDS = frozenset({"subcommand", "flatten"})
 
 
@@ -56,7 +57,7 @@ def _declared(context: FileContext, rule: CommandDeriveRule, cls: Class) -> Iter
         name, words = _attributes(context, rule, binding.decorators)
         at = context.origin_at(cls.index, binding.line)
         if member[:1].isupper() and not is_field and "external_subcommand" not in words:
-            name = () if "flatten" in words else name or (_WORD_START.sub("-", member).lower(),)
+            name = () if "flatten" in words else name or (dasherize(underscore(member)),)
             yield FoundCommand(at, f"{key}.{member}", name)
             yield Nested(at, key, f"{key}.{member}")
         elif field == "0" or words & _HOLDS_SUBCOMMANDS:

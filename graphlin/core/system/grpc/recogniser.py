@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 
+from inflection import camelize, underscore
 from msgspec import Struct
 
 from graphlin.core.facts.expressions import Imported, Name
@@ -24,7 +25,6 @@ from graphlin.core.system.strings import PartialStrings
 
 OPTIONS = Limit(200, "calls among the options of one gRPC server")
 _GRPC = "grpc"
-_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 class _ProtoService(Struct):
@@ -178,8 +178,8 @@ def _served(
 
 def _handlers(context: FileContext, rpc: str, implementations: Values) -> list[Handler]:
     """The methods that implement an rpc, however the language spells its name."""
-    snake = _WORD_START.sub("_", rpc).lower()
-    capitalised = (rpc, "".join(map(str.capitalize, snake.split("_"))))
+    snake = underscore(rpc)
+    capitalised = (rpc, camelize(snake))
     spellings = dict.fromkeys((*capitalised, *(each[:1].lower() + each[1:] for each in capitalised), snake))
     found = (member(context, value, spelling) for value in implementations for spelling in spellings)
     return unwrapped(context, tuple(each for values in found for each in values))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from graphlin.core.facts.expressions import MODULE, Attribute, Name, Record, Result
 from graphlin.core.facts.file import Call, CallKind, Trait
 from graphlin.core.limits import Limit
-from graphlin.core.link import containers
 from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import (
     Class,
@@ -22,15 +21,14 @@ from graphlin.core.link.values import (
     trail,
 )
 from graphlin.core.system.definitions import own_lineage
+from graphlin.core.system.dotted_names import named_functions
 from graphlin.core.system.file_context import FileContext, fields_of
 from graphlin.core.system.jobs.rules import JobNames
 from graphlin.core.system.messaging.indirect import forwarded
 from graphlin.core.system.packs.rules import matches
-from graphlin.core.system.routes.django import module_named
 from graphlin.core.system.strings import plain
 
 LAYERS = Limit(12, "wrappers and objects around one job's handler")
-_DOTTED = re.compile(r"([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)[.:]([A-Za-z_]\w*)")
 _BASE = re.compile(r"(Base|Abstract)[A-Z]")
 _HIDDEN = Trait.PRIVATE | Trait.CONSTRUCTOR
 _MAX_DELEGATES = 3
@@ -133,14 +131,6 @@ def members_of(context: FileContext, values: Values) -> list[tuple[str, Value]]:
         else:
             found.append(("", value))
     return found
-
-
-def named_functions(context: FileContext, text: str) -> list[Function]:
-    """The function that a string such as `"shop.tasks.purge"` names, in a language that imports by such strings."""
-    if not (dotted := _DOTTED.fullmatch(text)) or not (file := module_named(context, dotted[1])):
-        return []
-    with containers.unnamed_reads(context.evaluator, dotted[2]):
-        return [each for each in context.evaluator.members.of(Module(file), dotted[2]) if type(each) is Function]
 
 
 def _of_function(context: FileContext, function: Function) -> JobCode:

@@ -11,14 +11,7 @@ from graphlin.core.system.data.calls import call_origin, decorated_definition, f
 from graphlin.core.system.definitions import ids_of
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, fields_of
 from graphlin.core.system.jobs.findings import JobMention, JobRole, mention
-from graphlin.core.system.jobs.handlers import (
-    JobCode,
-    code_in,
-    code_of_definition,
-    is_abstract,
-    last_code,
-    members_of,
-)
+from graphlin.core.system.jobs.handlers import JobCode, code_in, code_of_definition, is_abstract, last_code, members_of
 from graphlin.core.system.jobs.rules import (
     JobCall,
     JobEnqueue,

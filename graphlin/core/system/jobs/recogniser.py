@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from attrs import define, field
 
 from graphlin.core.system.definitions import ids_of
+from graphlin.core.system.dotted_names import named_functions
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, Origin, WorkerTask
 from graphlin.core.system.jobs.cases import of_cases
@@ -14,7 +15,6 @@ from graphlin.core.system.jobs.classes import find_job_classes
 from graphlin.core.system.jobs.conventions import OWN, find_own_jobs
 from graphlin.core.system.jobs.deployed import draw_deployed_jobs
 from graphlin.core.system.jobs.findings import JobMention, JobRole
-from graphlin.core.system.jobs.handlers import named_functions
 from graphlin.core.system.jobs.libraries import find_library_jobs
 from graphlin.core.system.jobs.platforms import PLATFORM_SCHEDULES
 from graphlin.core.system.jobs.rules import JobNames
@@ -24,7 +24,7 @@ from graphlin.core.system.messaging import recogniser as messaging
 from graphlin.core.system.messaging.tasks import task_workers
 from graphlin.core.system.messaging.uses import BrokerUse
 from graphlin.core.system.parts import Part
-from graphlin.core.system.strings import PartialString, PartialStrings, interpolated, is_known, plain
+from graphlin.core.system.strings import PartialString, PartialStrings, is_known, plain
 from graphlin.core.system.system_context import SystemContext
 from graphlin.model.graph import Evidence, Kind, Relation
 from graphlin.model.ids import NodeId
@@ -98,7 +98,7 @@ class _Jobs:
         elif mention.role is JobRole.REGISTERS and mention.subjects:  # Several classes may inherit one method.
             known = self._by_subject[mention.subjects[0]]
         runners = self._system.runners(mention.origin)
-        names = [*dict.fromkeys(texts(self._system, mention.names, runners[0]))]
+        names = _known_texts(self._system, mention.names, runners[0])
         if not mention.handlers:
             named = (job for name in names for job in self._by_name[name])
             return known or [job for job in named if mention.library and mention.library in (job.first.library, OWN)]
@@ -133,11 +133,9 @@ def _stem(path: str) -> str:
     return next((each for each in (stem, *reversed(folders)) if each not in _PLAIN_FILES), stem)
 
 
-def texts(system: SystemContext, strings: PartialStrings, runner: Part) -> Iterator[str]:
-    """Those of the strings that are known once a service's settings are filled in."""
-    # Spring's annotations hold placeholders such as `${purge.cron}`.
-    filled = (system.expand(interpolated(system.expand(each, runner).text), runner).text for each in strings)
-    return filter(is_known, filled)
+def _known_texts(system: SystemContext, strings: PartialStrings, runner: Part) -> list[str]:
+    """Those of the strings that are known once a service's settings are filled in, each once."""
+    return list(dict.fromkeys(filter(is_known, messaging.filled_in(system, strings, runner))))
 
 
 def draw_work(findings: Sequence[Finding], system: SystemContext, drawing: Drawing) -> None:
@@ -193,7 +191,7 @@ def _add_platform_schedules(jobs: Sequence[_Job], system: SystemContext) -> None
 
 def _draw(job: _Job, name: str, runner: Part, system: SystemContext, drawing: Drawing) -> None:
     origin, doubtful = job.first.origin, job.first.role is JobRole.SUGGESTS
-    times = [*dict.fromkeys(texts(system, tuple(each for each in job.schedules if each not in PERIODIC), runner))]
+    times = _known_texts(system, tuple(each for each in job.schedules if each not in PERIODIC), runner)
     if doubtful and job.first.library != OWN and times[1:]:  # A loop's several pauses are no schedule.
         times = []
     schedule = "; ".join(times) or (plain(PERIODIC[0]) if job.schedules else "")

@@ -121,10 +121,14 @@ def _is_enabled(system: SystemContext, runner: Part, technology: str) -> bool:
     return any(matches(key, each.enabled_by) for each in _traits(system, technology) for key in system.settings(runner))
 
 
+def filled_in(system: SystemContext, strings: PartialStrings, runner: Part) -> list[str]:
+    """Fill a service's settings into strings, and then into the placeholders such as `${orders.topic}` in them."""
+    return [system.expand(interpolated(system.expand(each, runner).text), runner).text for each in strings]
+
+
 def _topic_names(system: SystemContext, technology: str, topics: PartialStrings, runner: Part) -> list[str]:
     """Work out the topic names in one use of a broker, by filling in the settings of the service that runs it."""
-    # Spring's annotations hold placeholders such as `${orders.topic}`.
-    texts = [system.expand(interpolated(system.expand(string, runner).text), runner).text for string in topics]
+    texts = filled_in(system, topics, runner)
     # One setting may list several topics, which the code splits at the commas.
     texts = [_SPLIT_BY_SPRING.sub(lambda found: found[1].replace(" ", ""), text) for text in texts]
     texts = [each for text in texts for each in (text.split(",") if is_name(text) else (text,))]

@@ -13,7 +13,8 @@ from graphlin.core.system.pages.rules import PageRecordRule
 from graphlin.model.ids import NodeId
 
 STEPS = Limit(200, "steps to a page's component")
-_SINGLE_FILE = ("vue", "svelte")
+SINGLE_FILE_LANGUAGES = ("vue", "svelte")
+"""The languages in which a whole file is one component."""
 
 
 def components(context: FileContext, values: Values) -> tuple[NodeId, ...]:
@@ -30,16 +31,16 @@ def components(context: FileContext, values: Values) -> tuple[NodeId, ...]:
 
     def of(value: Value) -> list[NodeId]:
         if type(value) is Module:
-            if value.file.language in _SINGLE_FILE:
+            if value.file.language in SINGLE_FILE_LANGUAGES:
                 return [code_id(value.file)]
-            names = ("default", *context.rules.joined(PageRecordRule).components)
+            names = ("default", *record_rule.components)
             return next(filter(None, (behind(context.evaluator.members.of(value, name)) for name in names)), [])
         if type(value) is Foreign:
             return wrapped_by(value.site) or (behind((value.via,)) if value.via and value.name[-1] == ")" else [])
         if type(value) is Literal and type(value.expression) is Record:
             if COMPONENT in value.expression.keys:
                 return behind(children_of(context, (value,))) or behind(fields_of(context, (value,), COMPONENT))
-            if value.file.language in _SINGLE_FILE and value.file is not context.file:
+            if value.file.language in SINGLE_FILE_LANGUAGES and value.file is not context.file:
                 return [code_id(value.file)]
             return behind(merge(fields_of(context, (value,), key) for key in record_rule.components))
         if not isinstance(value, Function | Class):

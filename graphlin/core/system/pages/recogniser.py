@@ -14,7 +14,7 @@ from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.file_paths import places, url_of
 from graphlin.core.system.nesting import WAYS, Nested, Nesting
-from graphlin.core.system.pages.components import components
+from graphlin.core.system.pages.components import SINGLE_FILE_LANGUAGES, components
 from graphlin.core.system.pages.configured import find_configured
 from graphlin.core.system.pages.findings import FoundPage
 from graphlin.core.system.pages.rules import PageFilesRule
@@ -37,7 +37,7 @@ def find_pages(context: FileContext) -> Iterator[FoundPage | Nested]:
 def _placed(context: FileContext) -> Iterator[FoundPage]:
     file, members = context.file, context.evaluator.members
     for rule, place in places(context, PageFilesRule):
-        is_component = file.language in ("vue", "svelte")
+        is_component = file.language in SINGLE_FILE_LANGUAGES
         exported = [name for name in rule.exports if name in file.exports]
         if (is_component or exported) and (path := url_of(context, rule, place)) is not None:
             shown = components(context, merge(members.of(Module(file), name) for name in exported))

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import Attribute, Name
+from graphlin.core.facts.expressions import Name
 from graphlin.core.facts.file import Call, Trait
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, merge
@@ -21,7 +21,7 @@ from graphlin.core.system.definitions import (
 )
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
 from graphlin.core.system.guards import Guards, guards_in_options, guards_of
-from graphlin.core.system.packs.rules import NO_ARGUMENT, ArgumentPlace, RuleTable, matches
+from graphlin.core.system.packs.rules import NO_ARGUMENT, ArgumentPlace, RuleTable
 from graphlin.core.system.routes.annotations import LOOKALIKE, annotations, held_by, matches_of
 from graphlin.core.system.routes.applications import versions_at
 from graphlin.core.system.routes.arguments import UNREADABLE, paths_at, verb_of, verbs_in_arguments, verbs_of
@@ -29,13 +29,10 @@ from graphlin.core.system.routes.bases import base_rule, own_prefixes, verb_of_m
 from graphlin.core.system.routes.dispatch import routes_within
 from graphlin.core.system.routes.findings import ANY, NO_PREFIX, FoundRoute, InheritedRoutes, Mount, Router, named_key
 from graphlin.core.system.routes.handlers import Answer, Handler
-from graphlin.core.system.routes.openapi import specified_key
 from graphlin.core.system.routes.routers import entry_key
 from graphlin.core.system.routes.rules import (
     ControllerBaseRule,
     ControllerRule,
-    OpenApiControllerRule,
-    OpenApiMethodRule,
     PathTokenRule,
     RouteAnnotationRule,
     VersionRule,
@@ -59,7 +56,7 @@ def find_annotated(context: FileContext) -> Iterator[FoundRoute | Mount | Inheri
                 yield from _function_routes(context, Function(file, index), marks)
     for index, definition in enumerate(file.definitions):
         if index in parents or definition.bases:
-            controller = _Controller(context, Class(file, index))
+            controller = AnnotatedController(context, Class(file, index))
             yield from controller.routes() if index in parents or controller.marks or controller.base else ()
 
 
@@ -100,34 +97,7 @@ def _declaring(context: FileContext, annotated: Sequence[Handler]) -> set[Call]:
     return {site.call for site in sites if any(matches_of(context, site, table) for table in tables)}
 
 
-def find_specified(context: FileContext) -> Iterator[FoundRoute]:
-    """The routes of a controller's methods that implement the operations of the project's OpenAPI file."""
-    file, evaluator = context.file, context.evaluator
-    for index, (mark, *_) in context.annotated(OpenApiControllerRule).items():
-        cls, rule = Class(file, index), mark.rule
-        if any(type(base) is Foreign and matches(base.name, rule.interfaces) for base in evaluator.members.bases(cls)):
-            prefixes = _Controller(context, cls).prefixes()
-            for method in methods_of(context, cls):
-                origin = context.origin_of(method.index)
-                operations = {*evaluator.project.lookup(specified_key(short_name(method)))}
-                for verb, _, path in (each.partition(" ") for each in operations if len(operations) == 1):
-                    for whole in ((*prefix, path) for prefix in prefixes):
-                        yield FoundRoute(origin, Router(""), verb, whole, (origin.owner,), framework=rule.framework)
-
-
-def find_operations(context: FileContext) -> Iterator[FoundRoute]:
-    """The routes of functions such as `ListPets(params ListPetsParams)`, for an operation of the OpenAPI file."""
-    file, forms = context.file, [each for rule in context.rules.all(OpenApiMethodRule) for each in rule.parameter_types]
-    for index, definition in enumerate(file.definitions if forms else ()):
-        name = definition.name.rpartition(".")[2]
-        types = (each.declared.name for each in definition.parameters if isinstance(each.declared, Name | Attribute))
-        if any(each.startswith(name) and f"{{}}{each.removeprefix(name)}" in forms for each in types):
-            origin, operations = context.origin_of(index), context.evaluator.project.lookup(specified_key(name))
-            for verb, _, path in (each.partition(" ") for each in operations if len(operations) == 1):
-                yield FoundRoute(origin, Router(""), verb, (path,), (origin.owner,))
-
-
-class _Controller:
+class AnnotatedController:
     """Reads the routes of one class, with what it inherits from the project's other classes and interfaces."""
 
     def __init__(self, context: FileContext, cls: Class) -> None:
@@ -256,7 +226,7 @@ class _Controller:
         for returned in self._context.evaluator.calls.returned(locator, None):
             for value in merge(returned.arguments) if type(returned) is Foreign else (returned,):  # As in `Class<T>`.
                 cls = class_or_self(value)
-                if type(cls) is Class and not _Controller(self._context, cls).marks:
+                if type(cls) is Class and not AnnotatedController(self._context, cls).marks:
                     yield code_id(cls.file, cls.index)
 
     def _versions(self, handler: Function) -> PartialStrings:

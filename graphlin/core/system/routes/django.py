@@ -5,24 +5,31 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import Attribute, Items, Name, Record, Spread, Template
-from graphlin.core.facts.file import FileFacts
+from graphlin.core.facts.expressions import Items, Spread, Template
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Module, Site, Value, Values, trail
+from graphlin.core.link.values import Class, Foreign, Literal, Module, Site, Value, Values, trail
 from graphlin.core.system.call_values import making_calls
-from graphlin.core.system.definitions import class_member, library_bases, methods_of, own_lineage, short_name
-from graphlin.core.system.file_context import FileContext, fields_of
+from graphlin.core.system.definitions import library_bases
+from graphlin.core.system.dotted_names import is_module_named, module_named
+from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.guards import guards_in_options
-from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, keyword, matches
-from graphlin.core.system.routes.answers import ByMethod, by_method, decorators_of, routes_of
-from graphlin.core.system.routes.arguments import readable, verb_of, verbs_of
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, keyword
+from graphlin.core.system.routes.answers import decorators_of, routes_of
+from graphlin.core.system.routes.arguments import readable
+from graphlin.core.system.routes.django_views import (
+    DETAIL_ACTIONS,
+    LIST_ACTIONS,
+    actions_of,
+    answers_of,
+    extra_actions,
+    lookup_of,
+)
 from graphlin.core.system.routes.findings import ANY, FoundRoute, Mount, Router
-from graphlin.core.system.routes.handlers import Answer, Handler, HandlerSearch, verb_methods
-from graphlin.core.system.routes.paths import VERBS, ParameterStyle, from_pattern
+from graphlin.core.system.routes.handlers import Answer, HandlerSearch
+from graphlin.core.system.routes.paths import ParameterStyle, from_pattern
 from graphlin.core.system.routes.routers import Routers
 from graphlin.core.system.routes.rules import (
-    GenericViewRule,
     RouterRule,
     UrlIncludeRule,
     UrlPatternRule,
@@ -36,9 +43,6 @@ PATTERNS = Limit(100_000, "URL patterns")
 _STYLE = ParameterStyle.TYPE_FIRST
 _ROUTE, _VIEW = ArgumentPlace(0, ("route", "regex", "prefix")), ArgumentPlace(1, ("view", "viewset"))
 _PARENT_PREFIX = ArgumentPlace(1, ("parent_prefix",))
-LIST_ACTIONS = {"list": "GET", "create": "POST"}
-DETAIL_ACTIONS = {"retrieve": "GET", "update": "PUT", "partial_update": "PATCH", "destroy": "DELETE"}
-_VERB_OF = LIST_ACTIONS | DETAIL_ACTIONS
 
 
 def find_django(context: FileContext) -> Iterator[FoundRoute | Mount]:
@@ -46,7 +50,7 @@ def find_django(context: FileContext) -> Iterator[FoundRoute | Mount]:
     if "urlpatterns" in file.exports and context.rules.all(UrlPatternRule):
         given = (context.texts.module_setting(rule, "ROOT_URLCONF") for rule in context.rules.all(SettingsModuleRule))
         roots = [plain(each) for values in given for each in context.texts.of(values)]
-        is_root = not roots or any(_is_module(file.path, root) for root in roots)
+        is_root = not roots or any(is_module_named(file.path, root) for root in roots)
         patterns = context.evaluator.export(file, "urlpatterns") or ()
         yield from _UrlPatterns(context, Router(file.path, is_served=is_root)).walk(patterns, (), None, 0)
     for pattern in context.matching(UrlPatternRule):  # Such as those of an admin's `get_urls`, or a plugin's.
@@ -61,7 +65,7 @@ def find_django(context: FileContext) -> Iterator[FoundRoute | Mount]:
     matched = {each.site for each in context.matching(ViewsetRule)}
     for site in context.named(context.rules.table(ViewsetRule).by_name):  # The router may be of unknown type.
         for viewset in context.argument(site, _VIEW) if site not in matched else ():
-            if type(viewset) is Class and any(each.endswith("ViewSet") for each in _foreign_bases(context, viewset)):
+            if type(viewset) is Class and any(each.endswith("ViewSet") for each in library_bases(context, viewset)):
                 yield from _viewset_routes(context, site, Router("", is_served=False), viewset, "/")
 
 
@@ -74,20 +78,6 @@ def _slash(context: FileContext, register: Foreign) -> str:
 def _is_off(context: FileContext, site: Site, switch: ArgumentPlace) -> bool:
     """Whether a call passes `False`, which has no value here, for an option that is on by default."""
     return any(each in (site.call.keywords or ()) for each in switch.keywords) and not context.argument(site, switch)
-
-
-def _is_module(path: str, dotted: str) -> bool:
-    return f"/{path}".removesuffix(".py").removesuffix("/__init__").endswith(f"/{dotted.replace('.', '/')}")
-
-
-def module_named(context: FileContext, dotted: str) -> FileFacts | None:
-    """Find the module that a string such as `"blog.urls"` names, preferring one near the file being linked."""
-    project, last = context.evaluator.project, dotted.rpartition(".")[2]
-    stems = (f"{home}/{last}".lstrip("/") for home in project.lookup(f"py:{last}"))
-    paths = (stem + end for stem in stems for end in (".py", "/__init__.py"))
-    found = [file for path in paths if _is_module(path, dotted) and (file := project.file(path))]
-    top = context.file.path.partition("/")[0]
-    return min(found, key=lambda file: (file.path.partition("/")[0] != top, len(file.path)), default=None)
 
 
 class _UrlPatterns:
@@ -188,90 +178,3 @@ def _parents(context: FileContext, register: Foreign) -> str:
         seen.add(site)
         path = f"{from_pattern(plain(names[0]))}/{{{plain(lookups[0]) if lookups else 'nested'}_pk}}/{path}"
     return path
-
-
-def answers_of(context: FileContext, views: Values, found: list[Answer]) -> ByMethod:
-    """Map each HTTP method that a Django URL pattern's view accepts to the functions or classes that handle it."""
-    made = next((view for view in views if type(view) is Foreign and view.name.endswith(".as_view()")), None)
-    answer = next((each for each in found if type(each.handler) is Class), None)
-    if answer is None or type(view := answer.handler) is not Class:
-        rules = _generic(context, made.name.split(".")[-2]) if made else ()
-        return by_method(context, found, [verb for rule in rules for verb in rule.methods])
-    guards = (*answer.guards, *(guards_in_options(context, made.site) if made and made.site else ()))
-    return {verb: [Answer(each, verb, guards, view)] for verb, each in _view_methods(context, view, made).items()}
-
-
-def _view_methods(context: FileContext, view: Class, made: Foreign | None) -> dict[str, Handler]:
-    actions = actions_of(context, view)
-    for mapping in context.argument(made.site, FIRST) if made and made.site else ():
-        if type(mapping) is Literal and type(mapping.expression) is Record:
-            named = {verb: containers.constant(fields_of(context, (mapping,), verb)) for verb in VERBS}
-            actions = {**_methods_by_name(context, view), **actions}
-            return {verb.upper(): actions.get(str(name), view) for verb, name in named.items() if name}
-    bases = [(name, rule) for name in _foreign_bases(context, view) for rule in _generic(context, name)]
-    answers: dict[str, Handler] = {verb: view for _, rule in bases for verb in rule.methods}
-    # A mixin or a viewset has actions too, but only a router or `as_view` ties those to methods.
-    tied = (each for name, rule in bases if name.endswith("APIView") for each in rule.actions)
-    answers |= {_VERB_OF[each]: actions[each] for each in tied if each in actions}
-    answers |= verb_methods(context, view)
-    allowed = _allowed(context, view)
-    return {verb: each for verb, each in answers.items() if not allowed or verb in allowed} or {ANY: view}
-
-
-def _methods_by_name(context: FileContext, view: Class) -> dict[str, Function]:
-    lineage = own_lineage(context, view)
-    methods = (replace(each, receiver=Instance(view)) for cls in lineage[::-1] for each in methods_of(context, cls))
-    return {short_name(each): each for each in methods}
-
-
-def actions_of(context: FileContext, view: Class) -> dict[str, Handler]:
-    """Map each REST framework action of a view, such as `list`, to its method, or to the class if inherited."""
-    rules = (rule for name in _foreign_bases(context, view) for rule in _generic(context, name))
-    inherited = {each for rule in rules for each in rule.actions}
-    own = {name: each for name in _VERB_OF for each in class_member(context, view, name) if type(each) is Function}
-    allowed = _allowed(context, view)
-    answered = (name for name, verb in _VERB_OF.items() if not allowed or verb in allowed)
-    return {name: own.get(name, view) for name in answered if name in own or name in inherited}
-
-
-def lookup_of(context: FileContext, viewset: Class) -> str:
-    """The name of the URL parameter by which a REST framework viewset picks one object, such as `pk`."""
-    names = (containers.constant(class_member(context, viewset, each)) for each in ("lookup_url_kwarg", "lookup_field"))
-    return next((name for name in names if isinstance(name, str)), "pk")
-
-
-def extra_actions(context: FileContext, viewset: Class) -> Iterator[tuple[Function, bool, str, list[str]]]:
-    """Each `@action` of a viewset: its function, whether it acts on one object, its path and its HTTP methods."""
-    methods = _methods_by_name(context, viewset)
-    mapped = [(action, function, verb) for function in methods.values() for action, verb in _mappings(function)]
-    for action, function in methods.items():
-        for name, site in decorators_of(function):
-            if name in ("action", "detail_route", "list_route") and site is not None:
-                is_detail = (
-                    name == "detail_route" or containers.constant(context.argument(site, keyword("detail"))) == 1
-                )
-                path = next(map(plain, context.strings(site, keyword("url_path"))), action)
-                verbs = verbs_of(context, context.argument(site, ArgumentPlace(0, ("methods",)))) or ["GET"]
-                yield function, is_detail, path, verbs
-                yield from ((other, is_detail, path, [verb]) for each, other, verb in mapped if each == action)
-
-
-def _mappings(function: Function) -> Iterator[tuple[str, str]]:
-    """The action and the HTTP method that each of a function's decorators such as `@password.mapping.delete` names."""
-    for callee in (function.file.calls[index].callee for index in function.definition.decorators):
-        if not (type(callee) is Attribute and type(holder := callee.base) is Attribute and holder.name == "mapping"):
-            continue
-        if isinstance(holder.base, Name | Attribute) and (verb := verb_of(callee.name)):
-            yield holder.base.name, verb
-
-
-def _allowed(context: FileContext, view: Class) -> list[str]:
-    return verbs_of(context, class_member(context, view, "http_method_names"))
-
-
-def _foreign_bases(context: FileContext, view: Class) -> list[str]:
-    return [each.rpartition(".")[2] for each in library_bases(context, view)]
-
-
-def _generic(context: FileContext, name: str) -> list[GenericViewRule]:
-    return [rule for rule in context.rules.all(GenericViewRule) if matches(name, rule.classes)]

@@ -23,11 +23,11 @@ from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Module, Site, Values
 from graphlin.core.system.call_values import flattened
 from graphlin.core.system.definitions import class_ids
+from graphlin.core.system.dotted_names import module_named
 from graphlin.core.system.file_context import FileContext, RuleMatch, listed
 from graphlin.core.system.guards import guards_in_options
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, matches
 from graphlin.core.system.routes.arguments import UNREADABLE, paths_at
-from graphlin.core.system.routes.django import module_named
 from graphlin.core.system.routes.findings import NO_PREFIX, Mount, Router, named_key, passed_for
 from graphlin.core.system.routes.handlers import unwrapped
 from graphlin.core.system.routes.middleware import middleware_among

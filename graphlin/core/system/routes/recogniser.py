@@ -11,7 +11,7 @@ from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, ProgramStart
 from graphlin.core.system.membership import may_serve
 from graphlin.core.system.parts import Part
-from graphlin.core.system.routes.annotated import find_annotated, find_operations, find_specified
+from graphlin.core.system.routes.annotated import find_annotated
 from graphlin.core.system.routes.applications import find_setup
 from graphlin.core.system.routes.arguments import UNREADABLE
 from graphlin.core.system.routes.conventions import find_conventions
@@ -22,6 +22,7 @@ from graphlin.core.system.routes.guarding import ServiceMiddleware
 from graphlin.core.system.routes.named import find_named
 from graphlin.core.system.routes.prefixes import ServicePrefixes, Setup
 from graphlin.core.system.routes.registered import Registrations
+from graphlin.core.system.routes.specified import find_operations, find_specified
 from graphlin.core.system.strings import HOLE, plain
 from graphlin.core.system.system_context import SystemContext
 from graphlin.model.graph import Relation

@@ -10,9 +10,10 @@ from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.packs.rules import NO_ARGUMENT, RuleSet, matches
 from graphlin.core.system.routes.handlers import last_handler
 from graphlin.core.system.rpc.documents import operations_in
+from graphlin.core.system.rpc.exports import import_uses
 from graphlin.core.system.rpc.findings import RpcCall, RpcOperation
 from graphlin.core.system.rpc.rules import NAME, NamedBy, RpcCallRule, RpcGeneratedRule, RpcHandlerRule, RpcProxyRule
-from graphlin.core.system.rpc.values import import_uses, matches_and_wrapped, names_in
+from graphlin.core.system.rpc.values import matches_and_wrapped, names_in
 
 
 def find_calls(context: FileContext) -> Iterator[RpcCall | RpcOperation]:

@@ -7,9 +7,10 @@ from graphlin.core.link.values import Function, Module, Site, merge
 from graphlin.core.system.definitions import ids_of
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.guards import guards_named
+from graphlin.core.system.rpc.exports import import_uses
 from graphlin.core.system.rpc.findings import RpcCall, RpcServed
 from graphlin.core.system.rpc.rules import RpcDirectiveRule
-from graphlin.core.system.rpc.values import chain_guards, evaluated, handlers_in, import_uses
+from graphlin.core.system.rpc.values import chain_guards, evaluated, handlers_in
 
 
 def find_directed(context: FileContext) -> Iterator[RpcServed | RpcCall]:

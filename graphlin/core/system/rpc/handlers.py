@@ -10,6 +10,7 @@ from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
 from graphlin.core.system.guards import guards_in_options, guards_of
 from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, matches
 from graphlin.core.system.routes.handlers import Handler
+from graphlin.core.system.rpc.exports import variable_of
 from graphlin.core.system.rpc.findings import RpcServed
 from graphlin.core.system.rpc.loops import rows_of
 from graphlin.core.system.rpc.rules import CLASS, NAME, NamedBy, RpcHandlerRule, RpcNaming, RpcTableRule
@@ -23,7 +24,6 @@ from graphlin.core.system.rpc.values import (
     names_in,
     origin_of,
     owner_given,
-    variable_of,
 )
 
 _Registration = RuleMatch[RpcHandlerRule]

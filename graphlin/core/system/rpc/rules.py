@@ -3,10 +3,11 @@
 import re
 from enum import StrEnum
 
+from inflection import camelize, underscore
+
 from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, ArgumentPlace, CallRule, Rule, as_regex, matches
 
 NAME, CLASS, ROOT = "{name}", "{class}", "{root}"
-_NEXT_WORD = re.compile(r"(?<=[^_])_+([^_])")
 
 
 class NamedBy(StrEnum):
@@ -36,9 +37,9 @@ class RpcNaming(Rule):
         for before, _, after in (each.rpartition("*") for each in self.trim):
             kept = re.fullmatch(f"{as_regex(before)}(.+){re.escape(after)}", name)
             name = kept[1] if kept else name
-        if self.camel_case:
-            name = _NEXT_WORD.sub(lambda found: found[1].upper(), name[:1].lower() + name[1:])
-        return re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", name).lower() if self.snake_case else name
+        if self.camel_case and (words := name.lstrip("_")):  # Leading underscores stay, as in `_entities`.
+            name = name.removesuffix(words) + camelize(words, uppercase_first_letter=False)
+        return underscore(name) if self.snake_case else name
 
 
 class RpcHandlerRule(CallRule, RpcNaming):
