@@ -50,7 +50,7 @@ def guards_of(context: FileContext, code: Function | Class, declaring: Container
 
     `declaring` holds the decorators that make it an entry point, which are no guards.
     """
-    namer = _Namer(context)
+    namer = _GuardNamer(context)
     if isinstance(code, Class):
         return namer.unique(namer.of_class(code, declaring))
     owner = code.receiver.cls if type(code.receiver) is Instance else class_around(code)
@@ -60,19 +60,19 @@ def guards_of(context: FileContext, code: Function | Class, declaring: Container
 
 def guards_named(context: FileContext, site: Site, written: Iterable[Expression | None]) -> Guards:
     """Name the guards that some expressions of a call stand for, such as `auth` and `limit(5)` among its arguments."""
-    namer = _Namer(context)
+    namer = _GuardNamer(context)
     return namer.unique(name for each in written for name in namer.of(site.file, each, site.frame))
 
 
 def guards_called(context: FileContext, site: Site) -> Guards:
     """Name the guard that a call of a wrapper is, such as `withAuth` for `withAuth(show)`."""
-    namer, written = _Namer(context), site.call.callee
+    namer, written = _GuardNamer(context), site.call.callee
     return namer.unique(namer.of(site.file, written, site.frame) if type(written) is Result else namer.of_call(site))
 
 
 def guards_in_record(context: FileContext, record: Literal) -> Guards:
     """Name the guards that an options object lists, as in `{preHandler: [auth]}`."""
-    namer, written = _Namer(context), record.expression
+    namer, written = _GuardNamer(context), record.expression
     fields = context.evaluator.members.written_in(written).items() if type(written) is Record else ()
     given = (value for key, value in fields if key in namer.rule.options)
     return namer.unique(name for each in given for name in namer.of(record.file, each, record.frame))
@@ -103,7 +103,7 @@ def written_name(file: FileFacts, expression: Expression | None) -> str:
     return ".".join(filter(None, reversed(names))).rpartition("::")[2]
 
 
-class _Namer:
+class _GuardNamer:
     """Turns decorators, parameters and expressions into the names of guards."""
 
     def __init__(self, context: FileContext) -> None:
@@ -112,12 +112,9 @@ class _Namer:
         self._seen: set[object] = set()
 
     def unique(self, names: Iterable[str]) -> Guards:
-        kept = (
-            each
-            for each in names
-            if each and each[0] != "<" and not matches(each.rpartition(".")[2], self.rule.ignored)
-        )
-        return tuple(dict.fromkeys(kept))
+        """The names, each once, without those that are empty, anonymous or listed as no guards."""
+        named = dict.fromkeys(each for each in names if each and not each.startswith("<"))
+        return tuple(each for each in named if not matches(each.rpartition(".")[2], self.rule.ignored))
 
     def of(self, file: FileFacts, written: Expression | None, frame: Frame | None, depth: int = 0) -> Iterator[str]:
         if (written, frame) in self._seen or not DEPTH.allows(depth):

@@ -85,8 +85,10 @@ def _made(
     elif site.call.type_arguments and not given:
         given = context.evaluator.evaluate(site.file, site.call.type_arguments[-1])
     name, handlers = _name(context, site, rule.name), _handlers(context, given, rule.methods)
-    traits = rule.is_group, default, rule.needs_parent, rule.is_subcommand or rule.returns_parent or bool(rule.program)
-    yield FoundCommand(origin, key, name, handlers, guards, rule.program, *traits)
+    is_subcommand = rule.is_subcommand or rule.returns_parent or bool(rule.program)
+    yield FoundCommand(
+        origin, key, name, handlers, guards, rule.program, rule.is_group, default, rule.needs_parent, is_subcommand
+    )
     if receiver and receiver != key:
         yield Nested(origin, receiver, key)
     if rule.runs_caller:
@@ -162,8 +164,6 @@ def find_command_files(context: FileContext) -> Iterator[FoundCommand]:
             bases = library_bases(context, cls)
             if any(matches(each, rule.bases) for each in bases):
                 origin = context.origin_at(MODULE, file.bindings[file.exports[rule.export][0]].line)
-                name, handlers = (
-                    place.removesuffix("/index").replace("/", ":"),
-                    _handlers(context, (cls,), rule.methods),
-                )
+                name = place.removesuffix("/index").replace("/", ":")
+                handlers = _handlers(context, (cls,), rule.methods)
                 yield FoundCommand(origin, file.path, (name,), handlers, program=rule.program, is_subcommand=True)

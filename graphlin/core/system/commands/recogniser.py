@@ -99,11 +99,8 @@ def _draw(
     runners = system.runners_of_file(home)
     for runner in sorted(runners, key=lambda each: (home not in each.entries, not may_serve(each, system.rules)))[:1]:
         program = (top and top.program) or _program(home, runner, system)
-        first = (
-            (program, tree.word(top_key) or top.default_name)
-            if top and top.is_subcommand
-            else (tree.word(top_key) or program,)
-        )
+        top_word = tree.word(top_key)
+        first = (program, top_word or top.default_name) if top and top.is_subcommand else (top_word or program,)
         name = " ".join(each for each in (*first, *words) if each and not each.startswith(_DEFAULT_MARKS))
         doubtful = HOLE in name or runner.doubtful
         id = drawing.entry_point(origin, runner, Kind.COMMAND, name, doubtful, command.guards)

@@ -13,7 +13,7 @@ from graphlin.core.system.jobs.handlers import delegates_of
 from graphlin.core.system.packs.rules import FIRST
 
 
-def of_cases(context: FileContext, jobs: Sequence[JobMention]) -> Iterator[JobMention]:
+def find_case_jobs(context: FileContext, jobs: Sequence[JobMention]) -> Iterator[JobMention]:
     """Give a job for each case of `switch (job.name)` in the handlers that the file both registers and defines."""
     file, registered = context.file, [job for job in jobs if job.role is JobRole.REGISTERS]
     cases = [each for each in file.calls if each.name == JOB_CASE] if registered else []

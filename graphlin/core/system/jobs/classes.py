@@ -37,7 +37,7 @@ def _of_class(context: FileContext, cls: Class) -> Iterator[JobMention]:
     in_worker = all(rule.in_worker for rule, _ in known)
     if by_message and (by_message[1:] or matches(cls.definition.name, names.hosts_of_jobs)):
         for method, message in by_message:
-            job = mention(context.origin_of(cls.index), role, JobCode((method,), method))
+            job = mention(context.origin_of(cls.index), role, JobCode.of(method))
             yield replace(job, names=((message.definition.name,),), messages=ids_of([message]), in_worker=in_worker)
     elif methods:
         method = methods[0]

@@ -43,7 +43,8 @@ def _named(command: str) -> tuple[str, str] | None:
     words = re.split(r"[>|]", step)[0].split()
     scripts = [at for at, each in enumerate(words) if _SCRIPT.fullmatch(each)]
     has_user = words[1:] and "/" not in words[0] and (words[0] in ("root", "www-data") or words[1].startswith("/"))
-    program, *rest = words[scripts[0] if scripts else bool(has_user) :] or [""]
+    start = scripts[0] if scripts else int(bool(has_user))
+    program, *rest = words[start:] or [""]
     name = program.rpartition("/")[2]
     if not re.fullmatch(r"[\w.-]+", name):
         return None

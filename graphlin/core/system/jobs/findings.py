@@ -1,4 +1,4 @@
-"""What a file can say about a job."""
+"""The types of finding about jobs."""
 
 from enum import IntEnum
 

@@ -44,6 +44,11 @@ class JobCode(NamedTuple):
     subject: Function | Class
     """What the job is known by: its function, or the class whose method that is."""
 
+    @classmethod
+    def of(cls, function: Function) -> "JobCode":
+        """The code of a job that is just this function."""
+        return cls((function,), function)
+
 
 def code_in(context: FileContext, value: Value, depth: int = 0) -> list[JobCode]:
     """The jobs' code that a value stands for. It is nothing for a wrapper whose own argument is not known."""
@@ -141,7 +146,7 @@ def _of_function(context: FileContext, function: Function) -> JobCode:
     calls = context.evaluator.project.body(function.file, definition)
     body = [each for each in calls if each.kind == CallKind.PLAIN]
     if not (handlers := tuple(delegates_of(context, function, body))):
-        return JobCode((function,), function)
+        return JobCode.of(function)
     is_long = definition.parent != MODULE and definition.end_line - definition.start_line > _SHORT_CLOSURE
     subject = function if handlers[1:] or is_long else handlers[0]
     return JobCode(handlers if len(body) == 1 else (function, *handlers), subject)

@@ -102,7 +102,7 @@ def _code_of_call(context: FileContext, rule: JobCall, site: Site, given: Values
     found = [(at, code) for at, value in enumerate(given) for code in code_in(context, value)]
     if isinstance(rule, JobTimer):
         if rule.handler is None and (owner := named_owner(site.file, site.call.owner)) != MODULE:
-            return [(0, JobCode((Function(site.file, owner),), Function(site.file, owner)))]
+            return [(0, JobCode.of(Function(site.file, owner)))]
         return [(at, code) for at, code in found if not serves_one_caller(context, code.subject.definition.name)]
     if not isinstance(rule, JobHandler):
         return found
@@ -118,10 +118,8 @@ def _with_name_place(context: FileContext, rule: JobCall, site: Site) -> Site:
     """If a call leaves out the name that may come first, leave a gap there, so that the rule's positions fit."""
     if not (isinstance(rule, JobHandler) and rule.optional_name):
         return site
-    first, last = (
-        context.argument(site, FIRST),
-        max(each.position or 0 for each in (FIRST, rule.handler, rule.schedule) if each),
-    )
+    first = context.argument(site, FIRST)
+    last = max(each.position or 0 for each in (FIRST, rule.handler, rule.schedule) if each)
     is_other = cron_in(context, first) or any(type(each) is Function for each in first)
     if is_other or len(site.call.arguments) <= last:
         return replace(site, call=replace(site.call, arguments=(None, *site.call.arguments)))
@@ -134,7 +132,9 @@ def _given(context: FileContext, site: Site, place: ArgumentPlace | None) -> Val
 
 def _in_row(values: Values, at: int, count: int) -> Values:
     """Of an argument's values in a loop over `count` rows of a table, pick those of one row."""
-    return values if count < 2 or len(values) < 2 else values[at : at + 1] if len(values) == count else ()
+    if count < 2 or len(values) < 2:
+        return values
+    return values[at : at + 1] if len(values) == count else ()
 
 
 def _referred(context: FileContext, values: Values) -> tuple[NodeId, ...]:
@@ -187,7 +187,7 @@ def _of_exports(context: FileContext) -> Iterator[JobMention]:
         if not context.packages.isdisjoint(rule.packages) and matches(context.file.path.lower(), rule.files):
             for _, each in members_of(context, (Module(context.file),)):
                 if type(each) is Function and each.file is context.file:
-                    job = mention(context.origin_of(each.index), JobRole.REGISTERS, JobCode((each,), each))
+                    job = mention(context.origin_of(each.index), JobRole.REGISTERS, JobCode.of(each))
                     yield replace(job, library=rule.library, in_worker=True)
 
 

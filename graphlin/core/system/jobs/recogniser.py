@@ -10,7 +10,7 @@ from graphlin.core.system.definitions import ids_of
 from graphlin.core.system.dotted_names import named_functions
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, Origin, WorkerTask
-from graphlin.core.system.jobs.cases import of_cases
+from graphlin.core.system.jobs.cases import find_case_jobs
 from graphlin.core.system.jobs.classes import find_job_classes
 from graphlin.core.system.jobs.conventions import OWN, find_own_jobs
 from graphlin.core.system.jobs.deployed import draw_deployed_jobs
@@ -43,7 +43,7 @@ def find_work(context: FileContext) -> Iterator[Finding]:
     yield from found
     jobs = [_of_task(context, each) for each in found if type(each) is BrokerUse and each.task]
     jobs += (*find_library_jobs(context), *find_job_classes(context), *find_own_jobs(context), *find_loops(context))
-    for job in (*jobs, *of_cases(context, jobs)):
+    for job in (*jobs, *find_case_jobs(context, jobs)):
         yield job
         yield from map(WorkerTask, job.handlers if job.in_worker else ())
 

@@ -23,7 +23,7 @@ def find_loops(context: FileContext) -> Iterator[JobMention]:
         for rule in (each for each in context.rules.all(JobLoop) if _is_in_background(context, each, owner)):
             pauses = _makes_call(context, owner, rule.pauses)
             if pauses or matches(file.definitions[owner].name.lower(), names.workers):
-                code = JobCode((Function(file, owner),), Function(file, owner))
+                code = JobCode.of(Function(file, owner))
                 job = mention(context.origin_of(owner), JobRole.SUGGESTS, code)
                 yield replace(job, schedules=PERIODIC if pauses else ())
 

@@ -41,13 +41,13 @@ def find_messaging(context: FileContext) -> Iterator[Finding]:
         yield OpenedClient(call_origin(context, call.site), Connection(call.rule.technology, addresses))
     yield from find_listeners(context)
     yield from find_tasks(context)
-    yield from _set_up(context)
+    yield from _configured_clients(context)
     for technology in context.rules.joined(MessagingNames).django_caches:
         yield from cache_settings(context, technology)
     yield from find_uses(context)
 
 
-def _set_up(context: FileContext) -> Iterator[OpenedClient]:
+def _configured_clients(context: FileContext) -> Iterator[OpenedClient]:
     """The connections that the file's settings make a framework open."""
     rules = [rule for rule in context.rules.all(BrokerSetting) if matches(context.file.path, rule.files)]
     for name, line, values in configured(context, {name for rule in rules for name in (rule.name, *rule.other_names)}):

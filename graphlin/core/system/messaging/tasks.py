@@ -18,17 +18,9 @@ from graphlin.core.system.data.clients import Connection, OpenedClient
 from graphlin.core.system.file_context import FileContext, RuleMatch, fields_of
 from graphlin.core.system.messaging.configuration import configured
 from graphlin.core.system.messaging.indirect import Decoration, decorated, decorations
-from graphlin.core.system.messaging.rules import (
-    TaskQueue,
-)
+from graphlin.core.system.messaging.rules import TaskQueue
 from graphlin.core.system.messaging.uses import BrokerUse, is_passed
-from graphlin.core.system.packs.rules import (
-    ArgumentPlace,
-    CallRule,
-    RuleSet,
-    RuleTable,
-    keyword,
-)
+from graphlin.core.system.packs.rules import ArgumentPlace, CallRule, RuleSet, RuleTable, keyword
 from graphlin.core.system.parts import Part
 from graphlin.core.system.strings import HOLE, PartialStrings, SettingRef, is_known, plain
 from graphlin.core.system.system_context import ReachedPart, SystemContext
@@ -192,10 +184,8 @@ def task_broker(
     schemes = (parse_address(system.expand(each, runner).text).scheme for each in addresses)
     named = next(filter(None, map(system.technologies.of_scheme, schemes)), None)
     deployed = (name for name in rule.brokers if any(part.technology == name for part in system.parts))
-    if rule.needs_client:
-        technology = named.name if named else next(iter(used), None)
-    else:
-        technology = named.name if named else next(chain(deployed, used, rule.brokers))
+    others = iter(used) if rule.needs_client else chain(deployed, used, rule.brokers)
+    technology = named.name if named else next(others, None)
     return system.store(runner, technology, addresses) if technology else None
 
 

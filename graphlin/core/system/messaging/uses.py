@@ -23,13 +23,7 @@ from graphlin.core.system.messaging.rules import (
     TopicDeclaration,
     TopicObject,
 )
-from graphlin.core.system.packs.rules import (
-    FIRST,
-    UNTYPED,
-    ArgumentPlace,
-    keyword,
-    matches,
-)
+from graphlin.core.system.packs.rules import FIRST, UNTYPED, ArgumentPlace, keyword, matches
 from graphlin.core.system.strings import PartialStrings, plain
 from graphlin.model.graph import Relation
 
@@ -132,12 +126,9 @@ def _topics(context: FileContext, call: RuleMatch[BrokerCall]) -> PartialStrings
             break
     if (made := next(context.made_along(call.callees, TopicObject), None)) is None:
         return tuple(each for each in more if is_topic(plain(each)))
-    given = _given(context, made.site, made.rule.topic)
-    return (
-        ((made.rule.default_topic,),)
-        if made.rule.default_topic and not is_passed(made.site, made.rule.topic)
-        else given
-    )
+    if made.rule.default_topic and not is_passed(made.site, made.rule.topic):
+        return ((made.rule.default_topic,),)
+    return _given(context, made.site, made.rule.topic)
 
 
 def is_passed(site: Site, wanted: ArgumentPlace) -> bool:

@@ -179,13 +179,10 @@ class AnnotatedController:
 
     def _routes(self, declaring: Class, handler: Function, marks: Marks) -> Iterator[FoundRoute | Mount]:
         context, cls = self._context, self._cls
-        key, is_abstract = (
-            code_id(cls.file, cls.index),
-            bool(cls.definition.traits & (Trait.ABSTRACT | Trait.INTERFACE)),
-        )
-        is_served = not is_abstract and bool(
-            self.marks or self.base or not any(each.rule.needs_controller for each in marks)
-        )
+        key = code_id(cls.file, cls.index)
+        is_abstract = bool(cls.definition.traits & (Trait.ABSTRACT | Trait.INTERFACE))
+        is_controller = bool(self.marks or self.base) or not any(each.rule.needs_controller for each in marks)
+        is_served = is_controller and not is_abstract
         router, tokens, versions = Router(key, is_served=is_served), self._tokens(handler), self._versions(handler)
         given = (context.argument(each.site, each.rule.methods) for marks in self.marks[:1] for each in marks)
         shared = [verb for values in given for verb in verbs_of(context, values)]

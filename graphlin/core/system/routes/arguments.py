@@ -84,11 +84,14 @@ def _starts_with_base_path(file: FileFacts, written: Expression | None) -> bool:
             first = [file.bindings[at].value for at in each.bindings]
             name = "" if Argument in map(type, first) else each.name
         elif isinstance(each, Attribute):
-            name, first = "" if type(each.base) is This else each.name, [each.base] * (type(each.base) is Items)
+            name = "" if type(each.base) is This else each.name
+            first = [each.base] if type(each.base) is Items else []
         elif isinstance(each, Result):
             first = [file.calls[each.call].callee, *file.calls[each.call].arguments[:1]]
-        elif isinstance(each, Template | Items):
-            first = [*each.items[:1]] if isinstance(each, Items) else [*each.holes[: not each.pieces[0].strip("/")]]
+        elif isinstance(each, Items):
+            first = [*each.items[:1]]
+        elif isinstance(each, Template) and not each.pieces[0].strip("/"):
+            first = [*each.holes[:1]]
         if _BASE_PATH.search(setting_key(name)):
             return True
         pending += [part for part in first if part not in pending]

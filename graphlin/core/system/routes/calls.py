@@ -187,11 +187,8 @@ class RouteCalls:
         if rule.optional_path and has_no_path:
             return NO_PREFIX
         if not rule.repeats_path:
-            return (
-                NO_PREFIX
-                if router.prefixes and _has_prefix(router) and (has_no_path or call_before(site.file, site.call))
-                else ()
-            )
+            is_in_group = router.prefixes and _has_prefix(router)
+            return NO_PREFIX if is_in_group and (has_no_path or call_before(site.file, site.call)) else ()
         earlier = context.made_along((callee,), RouteRule) if callee and has_no_path else ()
         return next(filter(None, (context.strings(each.site, each.rule.path) for each in earlier)), ())
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from graphlin.core.facts.expressions import Defined, Expression, Items, Name, Record, Result, Spread
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.limits import Limit
@@ -24,7 +26,7 @@ from graphlin.core.link.values import (
     trail,
 )
 from graphlin.core.system.call_values import flattened, making_calls
-from graphlin.core.system.definitions import class_member, library_bases, short_name
+from graphlin.core.system.definitions import class_member, library_bases, short_name, written_decorator
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.guards import Guards, guards_called, guards_in_record, guards_named
 from graphlin.core.system.packs.rules import matches
@@ -65,8 +67,9 @@ class HandlerSearch:
         self._rules = context.rules.all(HandlerClassRule)
         self._registering = registration.frame.stack if registration and registration.frame else ()
         """The calls of the project's own functions that led to the route's registration. They are no guards."""
-        self._searched: dict[object, list[Answer]] = {}
+        self._searched: dict[Site | Value, list[Answer]] = {}
         """What was found behind each call or object so far. It also cuts cycles."""
+        self._confirmed: set[Site] = set()
 
     def of(self, values: Values) -> list[Answer]:
         return list(dict.fromkeys(each for value in values for each in self._of_value(value)))
@@ -83,7 +86,7 @@ class HandlerSearch:
         return self.inside(site) if site else []
 
     def of_handler(self, file: FileFacts, written: Expression | None, frame: Frame | None) -> list[Answer]:
-        """The same for what is known to be a handler. Failing all else, the function that makes it stands for it."""
+        """The handlers behind what is surely a handler. If none is found, the function that makes it stands for it."""
         found = self.of_written(file, written, frame)
         site = None if found else self._own_call(file, written, frame)
         makers = self._context.evaluator.calls.callees(site) if site else ()
@@ -97,7 +100,12 @@ class HandlerSearch:
 
     def among(self, site: Site) -> list[Answer]:
         """The handlers among a call's arguments: the last, unless a parameter's name points at another."""
-        return self._chosen(site)[0]
+        if site not in self._searched and WRAPPERS.allows(len(self._searched)):
+            self._searched[site] = []
+            self._searched[site], is_confirmed = self._choose(site)
+            if is_confirmed:
+                self._confirmed.add(site)
+        return self._searched.get(site, [])
 
     def inside(self, site: Site) -> list[Answer]:
         """The handlers that a wrapper's call is given, each with that wrapper among its guards."""
@@ -107,34 +115,28 @@ class HandlerSearch:
             return []
         calls = [each for each in (*(site.frame.stack if site.frame else ()), site) if each not in self._registering]
         guards = guards_called(context, calls[0]) if calls else ()
-        curried = site.call.callee.call if type(site.call.callee) is Result else None
-        verbs = listed_verbs(
-            context, site if curried is None else Site(site.file, site.file.calls[curried], site.frame)
-        )
+        verbs = listed_verbs(context, replace(site, call=written_decorator(site.file, site.call)))
         return [
             each._replace(verb=each.verb or verb, guards=(*guards, *each.guards))
             for each in found
             for verb in verbs or [""]
         ]
 
-    def _chosen(self, site: Site) -> tuple[list[Answer], bool]:
-        """The handlers among a call's arguments, and whether the name under which they are passed confirms it."""
-        call, names = site.call, self._parameter_names(site)
-        if site not in self._searched and WRAPPERS.allows(len(self._searched)):
-            self._searched[site] = []
-            given = [*zip(names, call.arguments, strict=False), *(call.keywords or {}).items()]
-            if found := self._by_verb({key: Placed(site.file, each, site.frame) for key, each in given[len(names) :]}):
-                self._searched[site] = self._searched[site, "named"] = found
-                return found, True
-            given.sort(key=lambda each: bool(_NAMES_A_HANDLER.search(each[0])))
-            for name, written in reversed(given):
-                if found := self.of_written(site.file, written, site.frame):
-                    self._searched[site] = found
-                    self._searched[site, "named"] = (
-                        found if type(written) is Record or _NAMES_A_HANDLER.search(name) else []
-                    )
-                    break
-        return self._searched.get(site, []), bool(self._searched.get((site, "named")))
+    def _is_confirmed(self, site: Site) -> bool:
+        """Whether a call takes its handler under a name that says so, such as `handler` or `GET`."""
+        return bool(self.among(site)) and site in self._confirmed
+
+    def _choose(self, site: Site) -> tuple[list[Answer], bool]:
+        """Pick the handlers among a call's arguments, and say whether the name that they are given confirms it."""
+        keywords = site.call.keywords or {}
+        if found := self._by_verb({key: Placed(site.file, each, site.frame) for key, each in keywords.items()}):
+            return found, True
+        given = [*zip(self._parameter_names(site), site.call.arguments, strict=False), *keywords.items()]
+        given.sort(key=lambda each: bool(_NAMES_A_HANDLER.search(each[0])))
+        for name, written in reversed(given):
+            if found := self.of_written(site.file, written, site.frame):
+                return found, type(written) is Record or bool(_NAMES_A_HANDLER.search(name))
+        return [], False
 
     def _parameter_names(self, site: Site) -> list[str]:
         callees = self._context.evaluator.calls.callees(site)
@@ -177,23 +179,21 @@ class HandlerSearch:
         if frame is None or frame.site is None:
             return [Answer(function)]
         own, inner = Answer(function, source=Function(function.file, frame.definition)), self.inside(frame.site)
-        is_wrapper = self._chosen(frame.site)[1] or any(each.verb for each in inner)
+        is_wrapper = self._is_confirmed(frame.site) or any(each.verb for each in inner)
         return inner if inner and is_wrapper else [*inner, own]
 
     def _of_instance(self, instance: Instance) -> list[Answer]:
         context, site = self._context, instance.site
         held = merge(context.evaluator.members.of(instance, rule.method) for rule in self._rules if rule.method)
-        is_adapter = site and (len(site.call.arguments) == 1 or (held and self._chosen(site)[1]))
+        is_adapter = site and (len(site.call.arguments) == 1 or (held and self._is_confirmed(site)))
         if site and is_adapter and (inner := self.inside(site)):  # As in `Adapter(show)` or `adapter{handle: show}`.
             return inner
         if own := [each for each in held if type(each) is Function]:
             return self.of(tuple(own))
-        forms = {form for rule in self._rules for form in rule.verb_methods}
-        is_view = (
-            any(short_name(each) not in VERBS for each in verb_methods(context, instance.cls).values())
-            if forms
-            else False
-        )
+        if not any(rule.verb_methods for rule in self._rules):
+            return []
+        # Any object may have a `get`, so only a name such as `on_get` shows it to be a view.
+        is_view = any(short_name(each) not in VERBS for each in verb_methods(context, instance.cls).values())
         return [Answer(instance.cls, source=instance.cls)] if is_view else []
 
     def _of_literal(self, literal: Literal) -> list[Answer]:

@@ -78,10 +78,8 @@ class Lookalikes:
         yield from (InheritedRoutes(code_id(each.file, each.index)) for each in bases)
         given = (context.texts.of(class_member(context, view, name)) for name in self._rule.path_attributes if methods)
         paths = [each for texts in given for each in texts if plain(each).startswith("/")]
-        router, answers = (
-            Router(code_id(view.file, view.index), is_served=False),
-            {verb: [Answer(each)] for verb, each in methods.items()},
-        )
+        router = Router(code_id(view.file, view.index), is_served=False)
+        answers = {verb: [Answer(each)] for verb, each in methods.items()}
         for path in paths or UNREADABLE:
             route = FoundRoute(
                 context.origin_of(view.index), router, ANY, path, (), is_template=not paths, is_loose=True

@@ -177,7 +177,11 @@ class Mounts:
                         origin = self._context.origin(site)
                         yield Mount(origin, router, key + suffix, is_same_router=True)
                         if router.key and not router.prefixes:
-                            yield Mount(origin, Router(passed_for(key + suffix), (), False, False), router.passed_key)
+                            yield Mount(
+                                origin,
+                                Router(passed_for(key + suffix), is_served=False, is_known=False),
+                                router.passed_key,
+                            )
 
     def _parameters(self, callees: Values, place: int | str) -> Iterator[str]:
         evaluator = self._context.evaluator

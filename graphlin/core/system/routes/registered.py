@@ -123,7 +123,7 @@ class Registrations:
         """Read a call on a router of unknown type, or one whose name is computed, as in `app[method](path, f)`."""
         context, written = self._context, site.call.callee
         if type(written) is not Index:
-            rule = self._routers.step_of_untyped(site)
+            rule = self._routers.rule_if_router(site)
             yield from self._step(site, rule, None) if rule else ()
         elif len(site.call.arguments) > 1:
             yield from (each for row in looped(context, site) for each in self._computed(row))
@@ -133,7 +133,7 @@ class Registrations:
         keys = context.evaluator.evaluate(site.file, written.keys[0], site.frame) if type(written) is Index else ()
         for name in (plain(each).lower() for each in context.texts.of(keys) if isinstance(written, Index)):
             named = replace(site, call=replace(site.call, name=name))
-            if type(rule := self._routers.step_of_untyped(named)) is RouteRule:
+            if type(rule := self._routers.rule_if_router(named)) is RouteRule:
                 yield from self._step(named, rule, None)
 
     def _may_register(self, site: Site) -> bool:
@@ -145,12 +145,10 @@ class Registrations:
             for each in given
             if isinstance(each, Text | Template)
         ]
-        is_named = (
-            isinstance(next(iter(self._methods.by_name.get(call.name, ())), None), RouteRule) and call.name[0].isupper()
-        )
-        if not (
-            is_named or any(each and "/" in each[:8] for each in texts) or self._hints.is_imported(context.packages)
-        ):
+        rule = next(iter(self._methods.by_name.get(call.name, ())), None)
+        is_named = isinstance(rule, RouteRule) and call.name[0].isupper()
+        has_path = any(each and "/" in each[:8] for each in texts)
+        if not (is_named or has_path or self._hints.is_imported(context.packages)):
             return False
         if self._calls.decorates(call):
             return bool(given)
@@ -169,17 +167,17 @@ class Registrations:
         for inner, callees in ((row, callees) for each, callees in reached for row in looped(context, each)):
             typed = [(self._methods.match(each.name), each) for each in callees if type(each) is Foreign]
             rule, callee = next((each for each in typed if each[0]), (None, None))
+            if not callees:
+                rule = self._routers.rule_if_router(inner)
             if type(inner.call.callee) is Index:
                 steps = list(self._computed(inner))
-            elif isinstance(
-                rule := rule or (None if callees else self._routers.step_of_untyped(inner)), RouteRule | MountRule
-            ):
+            elif isinstance(rule, RouteRule | MountRule):
                 steps = list(self._step(inner, rule, callee))
                 steps = [] if self._is_plain(replace(inner, frame=None), rule, callee) else steps
             else:
                 continue
             for step in steps:
-                if isinstance(step, FoundRoute | Mount) and not (step.is_loose and _says_nothing(step)):
+                if isinstance(step, FoundRoute | Mount) and not (step.is_loose and _is_unreadable(step)):
                     cited = dict.fromkeys((*context.origin(site).evidence, *step.origin.evidence))
                     yield replace(step, origin=replace(context.origin(site), evidence=tuple(cited)), is_loose=False)
 
@@ -241,7 +239,7 @@ class Registrations:
         return None
 
 
-def _says_nothing(step: FoundRoute | Mount) -> bool:
+def _is_unreadable(step: FoundRoute | Mount) -> bool:
     """Whether a route has no handler, or no segment of a route's path or a mount's prefix is known."""
     segments = plain(step.path if isinstance(step, FoundRoute) else step.prefix).split("/")
     return all(HOLE in each for each in segments if each) or (isinstance(step, FoundRoute) and not step.handlers)

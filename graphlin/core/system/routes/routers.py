@@ -46,10 +46,8 @@ class RouterHints:
     """Guesses cheaply, from imports and variable names such as `app`, where a file may be using routers."""
 
     def __init__(self, rules: RuleSet) -> None:
-        routers, patterns = (
-            rules.all(RouterRule),
-            (each for rule in rules.all(RouteRule) if rule.needs_router for each in rule.on),
-        )
+        routers = rules.all(RouterRule)
+        patterns = (each for rule in rules.all(RouteRule) if rule.needs_router for each in rule.on)
         self.variables = _USUAL_VARIABLES.union(*(rule.variables for rule in routers))
         untyped = ((*(() if rule.bare else rule.on[:1]), *rule.calls[:1]) for rule in routers if rule.untyped)
         self.untyped = [".".join(names) + "()" for names in untyped]
@@ -105,10 +103,8 @@ class Routers:
             frame = frame.closure
         if type(expression) is not Argument or frame is None or (site := frame.site) is None:
             return []
-        position, name = (
-            expression.position + frame.shift,
-            file.definitions[frame.definition].parameters[expression.position].name,
-        )
+        position = expression.position + frame.shift
+        name = file.definitions[frame.definition].parameters[expression.position].name
         receiver = site.call.callee.base if type(site.call.callee) is Attribute else None
         routers = self.of(site.file, receiver if position < 0 else passed_at(site, position, name), site.frame)
         groups = self._context.rules.table(GroupRule)
@@ -116,7 +112,7 @@ class Routers:
             named = (
                 groups.match(each.name) for each in self._context.evaluator.calls.callees(call) if type(each) is Foreign
             )
-            if type(rule := next(filter(None, named), None) or self.step_of_untyped(call)) is GroupRule:
+            if type(rule := next(filter(None, named), None) or self.rule_if_router(call)) is GroupRule:
                 routers = [self._grouped(each, call, rule) for each in routers]
         return routers
 
@@ -182,7 +178,7 @@ class Routers:
         return None
 
     def _behind(self, value: Value) -> Router | None:
-        """The router behind the handler that such a call returns."""
+        """The router behind the handler that a call such as `auth(mux)` returns."""
         if not self._holders or value in self._opened:
             return None
         inner = (
@@ -251,12 +247,16 @@ class Routers:
                 for name in cls.definition.members or ():
                     for router in map(self.of_value, members.own(cls, name, Instance(cls)) or ()):
                         if router is not None and router.key:
-                            yield Mount(origin, Router(self._member_key(base, name), (), False, False), router.key)
+                            yield Mount(
+                                origin,
+                                Router(self._member_key(base, name), is_served=False, is_known=False),
+                                router.key,
+                            )
 
     def _member_key(self, cls: Class, name: str) -> str:
         return f"{code_id(cls.file, cls.index)}.{name}"
 
-    def step_of_untyped(self, site: Site) -> RouterMethodRule | None:
+    def rule_if_router(self, site: Site) -> RouterMethodRule | None:
         """The rule that a call would match if its receiver, whose type is unknown, were a router."""
         table, receivers = self._context.rules.table(RouterMethodRule), self._context.rules.derived(RouterHints).untyped
         rules = [rule for receiver in receivers if (rule := table.match(f"{receiver}.{site.call.name}"))]
@@ -272,13 +272,13 @@ class Routers:
                 router = self._by_expression[expression, is_typed]
                 break
             if key := _parameter(file, expression):
-                router = Router(key, (), False, False, is_parameter=True)
+                router = Router(key, is_served=False, is_known=False, is_parameter=True)
                 break
             later[expression] = None
             expression = self._source(file, expression)
         for step in reversed(later):
             site = Site(file, file.calls[step.call]) if router and type(step) is Result and not is_typed else None
-            if router and site and type(rule := self.step_of_untyped(site)) is GroupRule:
+            if router and site and type(rule := self.rule_if_router(site)) is GroupRule:
                 router = self._grouped(router, site, rule)
             self._by_expression[step, is_typed] = router
         return router

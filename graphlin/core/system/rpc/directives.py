@@ -13,7 +13,7 @@ from graphlin.core.system.rpc.rules import RpcDirectiveRule
 from graphlin.core.system.rpc.values import chain_guards, evaluated, handlers_in
 
 
-def find_directed(context: FileContext) -> Iterator[RpcServed | RpcCall]:
+def find_by_directive(context: FileContext) -> Iterator[RpcServed | RpcCall]:
     file = context.file
     for rule in context.rules.all(RpcDirectiveRule) if file.directives else ():
         for index in (owner for owner, text in file.directives if text == rule.server and owner != MODULE):

@@ -15,10 +15,10 @@ from graphlin.core.system.rpc.findings import RpcServed
 from graphlin.core.system.rpc.loops import rows_of
 from graphlin.core.system.rpc.rules import CLASS, NAME, NamedBy, RpcHandlerRule, RpcNaming, RpcTableRule
 from graphlin.core.system.rpc.values import (
+    arguments_last_first,
     chain_guards,
     entries,
     full_name,
-    given_last,
     handlers_in,
     matches_and_wrapped,
     names_in,
@@ -54,11 +54,8 @@ def find_registered(context: FileContext) -> Iterator[RpcServed]:
             prefix = "".join(names_in(context, merge(shared))[:1])
             yield from _decorated(context, Function(context.file, index), found, prefix, decorators)
     for outer, match in matches_and_wrapped(context, context.rules.table(RpcHandlerRule)):
-        if (
-            match.site.call not in decorators
-            and match.site.call.kind != CallKind.DECORATOR
-            and _is_given(context, match)
-        ):
+        is_decorator = match.site.call in decorators or match.site.call.kind == CallKind.DECORATOR
+        if not is_decorator and _is_given(context, match):
             yield from _registered(context, outer, match)
     for table in context.matching(RpcTableRule):
         owner = owner_given(context, table.site, table.callees, table.rule.root)
@@ -96,6 +93,7 @@ def _decorated(
 
 
 def _is_given(context: FileContext, match: _Registration) -> bool:
+    """Whether a call's first argument is one of those that its rule asks for, if it asks for any."""
     first = context.argument(match.site, FIRST) if match.rule.given else ()
     names = (each.name for each in first if type(each) is Foreign)
     return not match.rule.given or any(matches(each, match.rule.given) for each in (*names, *names_in(context, first)))
@@ -116,7 +114,7 @@ def _registered(context: FileContext, outer: Site, match: _Registration) -> Iter
     if rule.named_by is NamedBy.VARIABLE and handlers and (variable := variable_of(outer.file, outer.call)):
         yield RpcServed(origin, rule.protocol, variable, ids_of(handlers), guards, ids_of(handlers)[0])
     if not is_named_inside:  # A wrapper's own closure only passes the call on.
-        given = (handlers_in(context, values) for values in given_last(context, outer))
+        given = (handlers_in(context, values) for values in arguments_last_first(context, outer))
         handlers = next(filter(None, given), handlers)
     rows, owner = rows_of(context, site, rule.name.position), owner_given(context, site, match.callees, rule.root)
     for name in filter(rule.allows, names or rows):
@@ -128,8 +126,9 @@ def _registered(context: FileContext, outer: Site, match: _Registration) -> Iter
 
 def _handlers(context: FileContext, match: _Registration) -> list[Handler]:
     rule, site = match.rule, match.site
-    places: list[Values] = [context.argument(site, rule.handler)]
-    places = places if rule.handler != NO_ARGUMENT else given_last(context, site)
+    places = (
+        [context.argument(site, rule.handler)] if rule.handler != NO_ARGUMENT else arguments_last_first(context, site)
+    )
     produced = (context.evaluator.calls.produced(each) if rule.takes_factory else each for each in places)
     return next(filter(None, (handlers_in(context, values) for values in produced)), [])
 

@@ -15,7 +15,7 @@ from graphlin.core.system.membership import may_serve
 from graphlin.core.system.parts import Part
 from graphlin.core.system.rpc.calls import find_calls
 from graphlin.core.system.rpc.classes import find_classes
-from graphlin.core.system.rpc.directives import find_directed
+from graphlin.core.system.rpc.directives import find_by_directive
 from graphlin.core.system.rpc.documents import DOCUMENT, GRAPHQL
 from graphlin.core.system.rpc.findings import RpcCall, RpcFinding, RpcInterceptors, RpcNesting, RpcOperation, RpcServed
 from graphlin.core.system.rpc.handlers import find_registered
@@ -32,7 +32,7 @@ _Key = tuple[str, str]
 
 
 def find_rpcs(context: FileContext) -> Iterator[RpcFinding]:
-    for find in (find_grpc, find_routers, find_registered, find_classes, find_records, find_directed, find_calls):
+    for find in (find_grpc, find_routers, find_registered, find_classes, find_records, find_by_directive, find_calls):
         yield from find(context)
 
 

@@ -10,7 +10,14 @@ from graphlin.core.system.file_context import FileContext, RuleMatch
 from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, matches
 from graphlin.core.system.rpc.findings import RpcNesting, RpcServed
 from graphlin.core.system.rpc.rules import RpcRouterRule, RpcWords
-from graphlin.core.system.rpc.values import chain_guards, entries, given_last, handlers_in, names_in, origin_of
+from graphlin.core.system.rpc.values import (
+    arguments_last_first,
+    chain_guards,
+    entries,
+    handlers_in,
+    names_in,
+    origin_of,
+)
 
 NESTING = Limit(20, "routers inside each other")
 _Found = Iterator[RpcServed | RpcNesting]
@@ -27,7 +34,7 @@ def find_routers(context: FileContext) -> _Found:
             yield from _members(context, match, "", (*trail(match.callee),)[1:2])
         if rule.members != NO_ARGUMENT:
             yield from _members(context, match, name, context.argument(site, rule.members))
-        elif name and (handlers := handlers_in(context, given_last(context, site)[0])):
+        elif name and (handlers := handlers_in(context, arguments_last_first(context, site)[0])):
             yield RpcServed(origin, rule.protocol, name, ids_of(handlers), router=key)
         else:
             yield from _members(context, match, name, merge(argument_values(context, site)))
@@ -39,19 +46,15 @@ def _members(
     """What a router holds under a prefix, which is empty or ends in a dot."""
     words, key = context.rules.joined(RpcWords), call_key(context, match.site)
     for value in (each for each in values if each not in around and NESTING.allows(len(around))):
-        if (
-            match.rule.functions
-            and prefix
-            and not context.made_by(value, RpcRouterRule)
-            and (found := handlers_in(context, (value,)))
-        ):
+        is_router = context.made_by(value, RpcRouterRule) is not None
+        if match.rule.functions and prefix and not is_router and (found := handlers_in(context, (value,))):
             yield RpcServed(origin_of(context, found[0]), match.rule.protocol, prefix[:-1], ids_of(found), router=key)
             continue
         if type(value) is Foreign and (site := value.site):
-            if context.made_by(value, RpcRouterRule):
+            if is_router:
                 yield RpcNesting(context.origin(match.site), key, prefix, call_key(context, site))
             elif site.call.name in words.procedures:
-                handlers = ids_of(handlers_in(context, merge(given_last(context, site))))
+                handlers = ids_of(handlers_in(context, merge(arguments_last_first(context, site))))
                 guards = chain_guards(context, site, (value,))
                 name = prefix.removesuffix(".")
                 yield RpcServed(context.origin(site), match.rule.protocol, name, handlers, guards, router=key)
@@ -64,6 +67,7 @@ def _members(
 
 
 def _only_export(context: FileContext, value: Value) -> Values:
+    """What a lazily loaded module exports. Any other value stands for itself."""
     return merge(values for _, values in _fields(context, value)) if type(value) is Module else (value,)
 
 

@@ -97,7 +97,7 @@ def evaluated(context: FileContext, file: FileFacts, written: Expression | None,
     return (Foreign(UNTYPED, None, Site(file, file.calls[written.call], frame)),)
 
 
-def given_last(context: FileContext, site: Site) -> list[Values]:
+def arguments_last_first(context: FileContext, site: Site) -> list[Values]:
     """The values of each argument of a call, the last first, since that is where a handler mostly is."""
     return [evaluated(context, site.file, each, site.frame) for each in reversed(arguments_of(site.call))]
 
