@@ -10,6 +10,7 @@ from graphlin.core.facts.manifests import Manifest
 from graphlin.core.privacy import redact
 from graphlin.core.system.deployment.launchers import PROCESS_MANAGER
 from graphlin.core.system.deployment.manifests import MANIFEST
+from graphlin.core.system.deployment.pushed_images import PUSHED_IMAGES
 from tests.support.linking import Mapped, facts_of
 
 SEEDED = settings(
@@ -217,6 +218,7 @@ def test_a_slip_that_leaves_valid_yaml_is_named(path, text, cause):
     [
         ("supervisord.conf", "[program:jobs] \n;command=node old.js\ncommand=node jobs.js all ; not old.js\nuser=a"),
         ("supervisord.conf", "[program:jobs] ; Mail.\ncommand: node\n  jobs.js all\nuser=a"),
+        ("Procfile", "jobs: node jobs.js ; all # not old.js"),
         ("jobs.service", "[Service]\n  ExecStart = node \\\n jobs.js all\n"),
         (
             "pm2.config.js",
@@ -238,3 +240,14 @@ def test_a_comma_in_a_default_starts_no_column():
     script = 'CREATE TABLE users (a text DEFAULT $$x, marigold$$, b text DEFAULT "x, marigold", "c" int);'
     nodes = Mapped(PROJECT | {"api/schema.sql": script}).content[0]
     assert [each.details["columns"] for each in nodes if each.name == "users"] == ["a, b, c"]
+
+
+def test_a_commented_push_publishes_no_image():
+    workflow = "# run: docker push acme/old\nrun: docker push acme/shop"
+    assert PUSHED_IMAGES.data(facts_of(".github/workflows/ci.yml", workflow)) == ["acme/shop"]
+
+
+def test_a_token_is_no_part_of_a_processs_name():
+    processes = f"web: uvicorn main:app\nsync-ghp_{'a1B2' * 9}: python sync.py"
+    nodes = Mapped({"Procfile": processes, "requirements.txt": "", "main.py": "", "sync.py": ""}).content[0]
+    assert [each.name.lower() for each in nodes if each.name.startswith("sync-")] == ["sync-redacted"]

@@ -7,6 +7,7 @@ from posixpath import basename, dirname, join
 from attrs import evolve
 
 from graphlin.core.link.nodes import folders_of
+from graphlin.core.privacy import redact_name
 from graphlin.core.system.deployment.containers import with_image
 from graphlin.core.system.deployment.own_images import ProgramLayout
 from graphlin.core.system.deployment.placement import ProjectLayout
@@ -133,7 +134,10 @@ class PartJoiner:
         """Give a part, and then one for each other process that its image or a process manager starts."""
         own, names = self._layout.without_product, self._layout.names
         processes = [each for each in (*self._processes(part), *self._declared) if each.folder == part.folder]
-        processes = [evolve(each, name=own(each.name.removeprefix("svc-"))) for each in processes]
+        processes = [
+            evolve(each, name=own(redact_name(each.name, may_be_generated=True).removeprefix("svc-")))
+            for each in processes
+        ]
         is_job = role_of(part.name, part.command, names) in JOBS
         others: dict[object, Process] = {}
         for each in processes:

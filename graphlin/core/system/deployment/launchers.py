@@ -68,11 +68,12 @@ _MANAGED = {
 }
 """For the files of each process manager, a pattern that matches one process."""
 _WORKING_FOLDER = re.compile(r"\b(?:directory|WorkingDirectory|cwd|chdir)[\"']?\s*[=:]\s*[\"']?([\w./-]+)")
-_COMMENT = re.compile(r"(?<!\S)(?:[#;].*|//.*|/\*(?s:.*?)(?:\*/|\Z))")
+_COMMENTS = {r"\.(conf|ini)(\.\w+)?$": r"[#;].*", r"\.(c?js|json)$": r"//.*|/\*(?s:.*?)(?:\*/|\Z)", "": r"#.*"}
 
 
 def _managed(path: str, text: str) -> Iterator[StartCommand]:
-    text = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
+    comment = next(pattern for files, pattern in _COMMENTS.items() if re.search(files, path))
+    text = re.sub(rf"(?<!\S)(?:{comment})", lambda found: "\n" * found[0].count("\n"), text)
     entry = next(pattern for files, pattern in _MANAGED.items() if re.search(files, path))
     section = re.search(r"^\[processes\][^\[]*", text, re.MULTILINE) if path.endswith(".toml") else None
     start, end = section.span() if section else (0, 0 if path.endswith(".toml") else len(text))

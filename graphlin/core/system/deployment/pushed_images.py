@@ -15,6 +15,7 @@ _FILES = re.compile(r"^(\.github/workflows/[^/]+|\.gitlab-ci|\.goreleaser|\.circ
 
 
 def _read(path: str, text: str) -> ReaderResult[list[str]] | None:
+    text = re.sub(r"(?<!\S)#.*", "", text)
     images = {image for found in _PUSH.findall(text) for image in _IMAGE.findall("".join(found))}
     return ReaderResult(sorted(images)) if images else None
 
