@@ -31,8 +31,6 @@ from graphlin.model.ids import NodeId
 
 _NOT_IN_NAME = re.compile(r"\.?<\w+>|\.constructor\b|\(.*|[#~@].*")
 """Matches the parts of a definition's key that name no job: a closure, a constructor, a signature or a number."""
-_PLAIN_NAMES = ("main", "init", "start", "Start", "spawn", "loop", "run_inner", "new", "default")
-_PLAIN_FILES = ("index", "mod", "__init__", "route", "lib", "main", "src")
 
 Finding = messaging.Finding | JobMention
 
@@ -76,7 +74,7 @@ class _Jobs:
     def __init__(self, system: SystemContext) -> None:
         self.all: list[_Job] = []
         self._system = system
-        self._methods = system.rules.joined(JobNames).methods
+        self._names = system.rules.joined(JobNames)
         self._by_subject: defaultdict[NodeId, list[_Job]] = defaultdict(list)
         self._by_message: defaultdict[NodeId, list[_Job]] = defaultdict(list)
         self._by_name: defaultdict[str, list[_Job]] = defaultdict(list)
@@ -123,14 +121,19 @@ class _Jobs:
         """The name of a job's function or class, or of its file if the function has no telling name."""
         path, _, key = job.first.subjects[0].partition("#")
         outer, _, last = (name := _NOT_IN_NAME.sub("", key)).rpartition(".")
-        return (outer if last in (*self._methods, *_PLAIN_NAMES) else name) or _stem(path)
+        is_generic = last in self._names.methods or last in self._names.generic_functions
+        return (outer if is_generic else name) or self._stem(path)
 
+    def qualified_name(self, job: _Job) -> str:
+        """A longer name, with its file's, for a job whose default name another job has taken."""
+        path, _, key = job.first.subjects[0].partition("#")
+        return f"{self._stem(path)}.{_NOT_IN_NAME.sub('', key) or self.default_name(job)}"
 
-def _stem(path: str) -> str:
-    """A file's name without its suffix or, if that says nothing, the nearest folder's that does."""
-    *folders, name = path.partition(":")[2].split("/")
-    stem = name.partition(".")[0]
-    return next((each for each in (stem, *reversed(folders)) if each not in _PLAIN_FILES), stem)
+    def _stem(self, path: str) -> str:
+        """A file's name without its suffix or, if that says nothing, the nearest folder's that does."""
+        *folders, name = path.partition(":")[2].split("/")
+        stem = name.partition(".")[0]
+        return next((each for each in (stem, *reversed(folders)) if each not in self._names.generic_files), stem)
 
 
 def _known_texts(system: SystemContext, strings: PartialStrings, runner: Part) -> list[str]:
@@ -158,8 +161,7 @@ def draw_work(findings: Sequence[Finding], system: SystemContext, drawing: Drawi
         for runner in () if is_a_tool else job.runners:
             name = job.name or jobs.default_name(job)
             if not job.name and taken.setdefault((runner, name), job) is not job:
-                path, _, key = job.first.subjects[0].partition("#")
-                name = f"{_stem(path)}.{_NOT_IN_NAME.sub('', key) or name}"
+                name = jobs.qualified_name(job)
             _draw(job, name, runner, system, drawing)
 
 

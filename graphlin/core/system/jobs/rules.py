@@ -82,6 +82,8 @@ class JobNames(Rule):
     schedule_calls: tuple[str, ...] = ()
     queue_packages: tuple[str, ...] = ()
     name_keys: tuple[str, ...] = ()
+    generic_functions: tuple[str, ...] = ()
+    generic_files: tuple[str, ...] = ()
     not_handlers: tuple[str, ...] = ()
     not_jobs: tuple[str, ...] = ()
     request_handlers: tuple[str, ...] = ()

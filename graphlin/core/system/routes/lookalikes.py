@@ -20,7 +20,6 @@ from graphlin.core.system.routes.middleware import middleware_among
 from graphlin.core.system.routes.rules import LookalikeRule
 from graphlin.core.system.strings import plain
 
-_PATH_KEYS = ("path", "url", "route", "pattern")
 _UNKNOWN = Router("", is_served=False)
 
 
@@ -61,7 +60,7 @@ class Lookalikes:
             held += [(each, owner, line) for each in parts if isinstance(each, Items | Record)]
         for site in sites:
             named = {key.lower(): value for key, value in (site.call.keywords or {}).items()}
-            paths = [named[key] for key in _PATH_KEYS if _is_text(named.get(key), "/")]
+            paths = [named[key] for key in self._rule.path_keys if _is_text(named.get(key), "/")]
             handler = next((value for key, value in named.items() if key.startswith("handle")), None)
             if paths and handler and "method" in named and not is_inline_test(file, site.call.owner):
                 verbs = verbs_of(context, context.evaluator.evaluate(file, named["method"]))

@@ -110,6 +110,7 @@ class LookalikeRule(Rule):
     groups: tuple[str, ...] = ()
     request_names: tuple[str, ...] = ()
     ignored_receivers: tuple[str, ...] = ()
+    path_keys: tuple[str, ...] = ()
     table_files: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
     path_attributes: tuple[str, ...] = ()
