@@ -82,7 +82,7 @@ def _made(
             key = code_id(target.file, target.index)
             guards = guards_of(context, target, (site.call,))
             receiver = receiver or _key_of(context, class_around(target))
-    elif site.call.type_arguments and not given:
+    elif site.call.type_arguments and rule.methods and not given:
         given = context.evaluator.evaluate(site.file, site.call.type_arguments[-1])
     name, handlers = _name(context, site, rule.name), _handlers(context, given, rule.methods)
     is_subcommand = rule.is_subcommand or rule.returns_parent or bool(rule.program)

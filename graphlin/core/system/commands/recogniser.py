@@ -53,8 +53,10 @@ class _CommandTree:
         if command.needs_parent and not (way and way[-1].parent in self.commands):
             return False
         if self._has_subcommands(command.key):
-            is_set = any(each.handlers and not each.dispatchers for each in self.changes[command.key])
-            return not command.is_group and (is_set or any(each.startswith("function:") for each in command.handlers))
+            changes = self.changes[command.key]
+            is_set = any(each.handlers and not each.dispatchers for each in changes)
+            runs = command.handlers if way else self.handlers(command, way)
+            return not command.is_group and (is_set or any(each.startswith("function:") for each in runs))
         is_named = bool(way and self.word(command.key, way[-1].name)) or bool(command.default_name)
         return is_named if way else bool(self.handlers(command, way))
 

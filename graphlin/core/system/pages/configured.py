@@ -1,5 +1,6 @@
 """Finds the pages that a router is configured with: in objects, in elements such as `<Route>`, or by calls."""
 
+import re
 from collections.abc import Container, Iterable, Iterator
 from itertools import chain, repeat
 from posixpath import join, normpath
@@ -14,7 +15,7 @@ from graphlin.core.system.call_values import argument_values, call_key, flattene
 from graphlin.core.system.file_context import FileContext, RuleMatch, fields_of
 from graphlin.core.system.file_paths import depends_on_any, dotted_path, package_of
 from graphlin.core.system.nesting import Nested
-from graphlin.core.system.packs.rules import NO_ARGUMENT, keyword
+from graphlin.core.system.packs.rules import NO_ARGUMENT, keyword, matches
 from graphlin.core.system.pages.components import children_of, components, names_of, wrappers
 from graphlin.core.system.pages.findings import FoundPage
 from graphlin.core.system.pages.rules import PageCallRule, PageRecordRule
@@ -23,6 +24,9 @@ from graphlin.core.system.strings import plain
 
 STEPS = Limit(2_000, "steps to the pages within one page")
 _PATH = "path"
+_FILE_PATH = re.compile(r"[\w.()\[\]$+-]+(/[\w.()\[\]$+-]+)+|[\w.-]+\.([jt]sx?|vue)")
+_SUFFIXES = (".tsx", ".jsx", ".ts", ".js", ".vue")
+_ENDINGS = ("", *_SUFFIXES, *(f"/index{each}" for each in _SUFFIXES))
 _PLACING_KEYS = frozenset({_PATH, "index", "element"})
 _HOLDERS = frozenset({Record, Items, Either, Spread})
 
@@ -84,10 +88,11 @@ def _declared(
         for each in children_of(context, (record,))
         if type(each) is Function or (_is_element(each) and _record_key(context, each) not in declared)
     ]
-    handlers = components(context, shown or (() if given is None else tuple(content)))
+    handlers = components(context, _module(context, shown) or shown or (() if given is None else tuple(content)))
     guards = [*names_of(flattened(context, field(*rule.guards))), *wrappers(context, shown)]
-    if given is None and inner:
-        guards += names_of(fields_of(context, shown, COMPONENT))
+    around = names_of(fields_of(context, shown, COMPONENT)) if inner else []
+    if around and (given is None or matches(around[0], rule.guard_components)):
+        guards, handlers = guards + around, ()
     paths = [None if inner else ()] if given is None else readable(context.texts.of(given)) or UNREADABLE
     yield from (FoundPage(origin, path, handlers, key, tuple(guards)) for path in paths)
     yield from (Nested(origin, key, child) for child in inner if child != key)
@@ -156,7 +161,9 @@ def _called(context: FileContext, match: RuleMatch[PageCallRule]) -> Iterator[Fo
         return
     # In `createFileRoute("/a")({ component })`, the path is given to the call that made the callee.
     named = match.callee.site if match.callee.name.endswith(")") and match.callee.site else site
-    shown = [context.argument(site, keyword(name)) for name in rule.components] or [_module(context, site, rule)]
+    shown = [context.argument(site, keyword(name)) for name in rule.components] or [
+        _module(context, context.argument(site, rule.file))
+    ]
     for path in paths_at(context, named, rule.path):
         path = (dotted_path(plain(path)),) if rule.dotted else path
         for values, suffix in zip(shown, chain(rule.suffixes, repeat("")), strict=False):
@@ -172,11 +179,11 @@ def _called(context: FileContext, match: RuleMatch[PageCallRule]) -> Iterator[Fo
         yield Nested(origin, key, child)
 
 
-def _module(context: FileContext, site: Site, rule: PageCallRule) -> Values:
-    """The module that a call names by its path from some folder above this file."""
-    names = (plain(each) for each in context.strings(site, rule.file))
-    paths = (normpath(join(home, name)) for name in names for home in (*folders_of(context.file.path), ""))
-    files = (context.evaluator.project.file(path) for path in paths if path.endswith(("sx", ".js", ".ts")))
+def _module(context: FileContext, given: Values) -> Values:
+    """The module that a string names by its path from some folder above this file, with or without its suffix."""
+    names = (name for each in context.texts.of(given) if _FILE_PATH.fullmatch(name := plain(each)))
+    stems = (normpath(join(home, name)) for name in names for home in (*folders_of(context.file.path), ""))
+    files = (context.evaluator.project.file(stem + ending) for stem in stems for ending in _ENDINGS)
     return next(((Module(file),) for file in files if file and is_module(file)), ())
 
 

@@ -19,6 +19,7 @@ class PageRecordRule(Rule):
     children: tuple[str, ...] = ()
     parents: tuple[str, ...] = ()
     guards: tuple[str, ...] = ()
+    guard_components: tuple[str, ...] = ()
     lists: tuple[str, ...] = ()
 
 
