@@ -104,6 +104,8 @@ class Assembly:
             self._findings[path] = findings
         if not self._must_plan:
             self._must_plan = _programs([old_findings]) != _programs([findings])
+            self._must_plan |= _has(old_findings, FoundRoute) != _has(findings, FoundRoute)
+            self._must_assign |= _has(old_findings, WorkerTask) != _has(findings, WorkerTask)
             self._must_assign |= (old_links and old_links.imports) != (links and links.imports)
             self._must_draw |= old_findings != findings or self._calls(old_links) != self._calls(links)
 
@@ -112,10 +114,12 @@ class Assembly:
         moved: set[str] = set()
         if self._must_plan:
             with self._step("plan"):
-                self._plan = make_plan(self._files.headings, self._product, _programs(self._in_order()), self._rules)
+                starts, route_files = _programs(self._in_order()), self._files_with(FoundRoute)
+                self._plan = make_plan(self._files.headings, self._product, starts, route_files, self._rules)
         if self._must_plan or self._must_assign:
             with self._step("assign"):
-                runners = assign_modules(self._plan.parts, self._plan.modules, self._links, self._rules)
+                task_files = self._files_with(WorkerTask)
+                runners = assign_modules(self._plan.parts, self._plan.modules, task_files, self._links, self._rules)
             tooling = tooling_modules(self._plan.parts, self._plan.modules, self._links, runners)
             assigned = runners, tooling, unimported_modules(runners, self._links)
             self._must_draw |= assigned != (self._runners, self._tooling, self._unimported)
@@ -154,6 +158,9 @@ class Assembly:
     def _in_order(self) -> list[Findings]:
         return [self._findings[path] for path in sorted(self._findings)]
 
+    def _files_with(self, kind: type) -> list[str]:
+        return sorted(path for path, findings in self._findings.items() if _has(findings, kind))
+
     def _draw(self) -> dict[SourceId, Claims]:
         plan, findings = self._plan, self._in_order()
         everything = [each for file in findings for recogniser in file for each in recogniser]
@@ -184,6 +191,10 @@ class Assembly:
 def _definitions(file: ParsedFile, every: bool) -> list[tuple[str, bool]]:
     """The keys of a file's decorated definitions, or of every one, each with whether it is decorated."""
     return [(each.key, bool(each.decorators)) for each in file.facts().definitions if every or each.decorators]
+
+
+def _has(findings: Findings, kind: type) -> bool:
+    return any(type(each) is kind for recogniser in findings for each in recogniser)
 
 
 def _programs(findings: Sequence[Findings]) -> list[ProgramStart]:

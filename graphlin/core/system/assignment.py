@@ -16,12 +16,16 @@ from graphlin.model.ids import NodeId
 
 
 def assign_modules(
-    parts: Sequence[Part], modules: Sequence[str], links: Mapping[str, FileUses], rules: RuleSet
+    parts: Sequence[Part],
+    modules: Sequence[str],
+    task_files: Sequence[str],
+    links: Mapping[str, FileUses],
+    rules: RuleSet,
 ) -> dict[str, tuple[Part, ...]]:
     """Map each module to the services that run it: by folder or, where services share one, by what each imports."""
     if all(part.folder is None for part in parts):
         return {}
-    running = _Assignment(parts, modules, links, rules).running
+    running = _Assignment(parts, modules, task_files, links, rules).running
     runners = {path: tuple(each for each in parts if path in running.get(each, ())) for path in modules}
     return {path: found for path, found in runners.items() if found}
 
@@ -42,10 +46,15 @@ class _Assignment:
     """Gives each part its modules, starting with the innermost folders."""
 
     def __init__(
-        self, parts: Sequence[Part], modules: Sequence[str], links: Mapping[str, FileUses], rules: RuleSet
+        self,
+        parts: Sequence[Part],
+        modules: Sequence[str],
+        task_files: Sequence[str],
+        links: Mapping[str, FileUses],
+        rules: RuleSet,
     ) -> None:
         self._parts, self._links, self._rules, self._names = parts, links, rules, rules.joined(DeploymentNames)
-        self._homes = homes_of(parts)
+        self._homes, self._task_files = homes_of(parts), task_files
         self._home_of = {path: home_of(path, self._homes) for path in modules}
         self._by_folder: dict[str, list[str]] = {}
         for path in modules:
@@ -98,6 +107,10 @@ class _Assignment:
         if len(workers) == 1:  # It may load its tasks by listing their folder.
             tasks = (path for path in own if not {*names.task_folders}.isdisjoint(path.removeprefix(home).split("/")))
             running[workers[0]] |= self._reach(tasks, home, apart[workers[0]])
+        # Some worker must run each task, however it comes to load the task's module.
+        unclaimed = own.intersection(self._task_files).difference(*(running[part] for part in workers))
+        for part in workers:
+            running[part] |= self._reach(unclaimed, home, apart[part])
         # Frameworks load code that nothing imports. It goes to the service that it lies beside, else to the server.
         ranks = {part: (part.doubtful, not may_serve(part, self._rules), not part.ports) for part in sharing}
         for path in sorted(own.difference(*(running[part] for part in sharing if part.entries))):

@@ -75,14 +75,15 @@ def url_of(context: FileContext, rule: FileLayout, place: FilePlace) -> str | No
 def _applies(context: FileContext, rule: FileLayout, package: str, home: str) -> bool:
     """Whether the app in the folder `home` of a package has one of the rule's dependencies, and runs on its framework.
 
-    An app that takes its framework from the workspace's root is known by the framework's configuration file.
+    An app that leaves its framework or its scripts to the workspace is known by the framework's configuration file.
     """
     if rule.dependencies and not depends_on_any(context, package, rule.dependencies):
         return False
     signs = tuple(each.dependency for each in context.rules.all(ProjectType) if each.technology == rule.framework)
     project = context.evaluator.project
-    if home == package and (not rule.framework or depends_on_any(context, package, signs)):
-        return not rule.framework or bool(project.row(f"{package}package.json", IS_PROGRAM, ""))
+    is_declared = home == package and (not rule.framework or depends_on_any(context, package, signs))
+    if is_declared and (not rule.framework or project.row(f"{package}package.json", IS_PROGRAM, "")):
+        return True
     is_configured = any(project.file(home + name) for name in rule.config_files)
     return is_configured and any(depends_on_any(context, each, signs) for each in (package, ""))
 

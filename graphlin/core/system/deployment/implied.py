@@ -35,6 +35,8 @@ class PartJoiner:
             elif not self._is_redundant(started := self._started(part), deployed[part][0], [each for each, _ in found]):
                 found.append((started, part))
         parts = [part for part, _ in found]
+        found = [(self._with_spare_program(part, parts), container) for part, container in found]
+        parts = [part for part, _ in found]
         for program in self._left_out(parts):
             image = self._layout.image((), program.folder)
             part = self._started(with_image(program, image, {}, self._layout))
@@ -83,6 +85,14 @@ class PartJoiner:
         elif len(programs) == 1 and role not in JOBS and not layout.code.intersection(part.entries):
             part = evolve(part, entries=programs[0].entries)
         return evolve(part, doubtful=part.doubtful and not (part.deployed and programs and not programs[0].doubtful))
+
+    def _with_spare_program(self, part: Part, deployed: Sequence[Part]) -> Part:
+        """Give a server whose command is unknown the one program of its folder that no other container runs."""
+        taken = {path for each in deployed for path in each.entries}
+        programs = [each for each in self._programs if each.folder == part.folder]
+        spare = [each for each in programs if taken.isdisjoint(each.entries)]
+        is_open = part.serves and not part.entries and len(programs) > 1
+        return evolve(part, entries=spare[0].entries) if is_open and len(spare) == 1 else part
 
     def _is_redundant(self, part: Part, unit: Unit, earlier: Sequence[Part]) -> bool:
         """Whether a container is an opt-in variant of one that runs the same program."""
@@ -160,7 +170,8 @@ class PartJoiner:
 
     def _free_name(self, part: Part, others: Sequence[Part]) -> str:
         folder, taken = part.folder or "", {setting_key(each.name) for each in others}
-        of_kind = CLIENT_NAME if part.kind is Kind.CLIENT and not folder else ""
+        is_product_name = not (folder and self._layout.without_product(part.name))
+        of_kind = CLIENT_NAME if part.kind is Kind.CLIENT and is_product_name else ""
         wanted = (part.name, of_kind, folder, self._layout.manifest(folder).name)
         return next((it for it in wanted if it and setting_key(it) not in taken), f"{folder or 'root'}/{part.name}")
 

@@ -36,13 +36,17 @@ def _read_extension(path: str, text: str) -> ReaderResult[int] | None:
     return ReaderResult(before.count("\n") + 1) if found else None
 
 
-def _read_next_config(path: str, text: str) -> ReaderResult[str]:
-    """Give a build marker for the project beside the file, which says if Next.js only builds static files of it."""
+def _read_build_config(path: str, text: str) -> ReaderResult[str] | None:
+    """Give a build marker for the project beside the file, which says if only static files are built of it."""
+    if "next.config" not in path:
+        return ReaderResult("ssr=false") if re.search(r"(?m)^[^/\n]*\bssr\s*:\s*false\b", text) else None
     is_static = re.search(r"""(?m)^[^/\n]*\boutput\s*:.*["']export["']""", text) and "standalone" not in text
     return ReaderResult("output=export" if is_static else "next.config")
 
 
-BUILD_MARKER = Reader("marker", re.compile(r"(^|/)next\.config\.\w+$"), _read_next_config, takes_code=True, shape=str)
+BUILD_MARKER = Reader(
+    "marker", re.compile(r"(^|/)(next|react-router)\.config\.\w+$"), _read_build_config, takes_code=True, shape=str
+)
 EXTENSION = Reader("extension", re.compile(r"(^|/)manifest\.json$"), _read_extension, shape=int)
 COMPOSER: Reader[None] = Reader("composer", re.compile(r"(^|/)composer\.json$"), _check_composer, shape=None)
 """Only reports damage, which a manifest reader leaves to another."""

@@ -36,11 +36,12 @@ class ProgramLayout(ProjectLayout):
         configuration: Sequence[FileFacts],
         units: Sequence[Unit],
         starts: Sequence[ProgramStart],
+        route_files: Sequence[str],
         rules: RuleSet,
     ) -> None:
         super().__init__(modules, configuration, units, files.name, rules)
         self.finder = ProcessFinder(self, configuration)
-        self.programs = find_programs(self, self.finder, starts)
+        self.programs = find_programs(self, self.finder, starts, route_files)
         self.variables: set[int] = set()
         """The keys of the variables whose mention in code was looked for."""
         self._files, self._pushed = files, pushed_products(files)

@@ -47,7 +47,7 @@ class DeploymentPlan:
 
 
 def make_plan(
-    files: Headings, paths: Iterable[str], programs: Sequence[ProgramStart], rules: RuleSet
+    files: Headings, paths: Iterable[str], programs: Sequence[ProgramStart], route_files: Sequence[str], rules: RuleSet
 ) -> DeploymentPlan:
     """Find the system's parts: first those that deployment files name, then those that the code implies.
 
@@ -58,7 +58,9 @@ def make_plan(
     configuration = [file for file in product if file.settings]
     described, technologies = describe(configuration, rules), rules.derived(Technologies)
     everything = [unit for group in described for unit in group]
-    layout = ProgramLayout(files, [files[path] for path in modules], configuration, everything, programs, rules)
+    layout = ProgramLayout(
+        files, [files[path] for path in modules], configuration, everything, programs, route_files, rules
+    )
     groups = _joined_by_code([each for group in described for each in _split(group, layout, technologies)], layout)
     groups = production_groups(groups, layout, technologies, files.name)
     deployed = {deployed_part(group, layout, technologies): group for group in groups}

@@ -24,7 +24,9 @@ CLIENT_NAME = "frontend"
 """The name of a browser app that has neither a package nor a telling folder of its own."""
 
 
-def find_programs(layout: ProjectLayout, finder: ProcessFinder, starts: Sequence[ProgramStart]) -> list[Part]:
+def find_programs(
+    layout: ProjectLayout, finder: ProcessFinder, starts: Sequence[ProgramStart], route_files: Sequence[str]
+) -> list[Part]:
     """List the programs. One is doubtful if only a file's name or a Dockerfile suggests it."""
     signs: dict[str, list[Part]] = {}
     every = list(_signs(layout, finder, starts))
@@ -44,12 +46,26 @@ def find_programs(layout: ProjectLayout, finder: ProcessFinder, starts: Sequence
         ).only_starts_others:
             programs += _programs_in(folder, found, layout)
     programs = _one_for_all_platforms([each for each in programs if not _is_shell(each, programs, layout)], layout)
+    if not any(each.kind is Kind.SERVICE for each in programs) and (programs or layout.dockerfiles):
+        programs += _server_of(route_files, programs, layout)
     has_server = any(each.kind is Kind.SERVICE for each in programs)
     # The product's name, which the root's manifest bears, would suggest its server.
     return [
         evolve(it, name=CLIENT_NAME) if has_server and it.kind is Kind.CLIENT and not it.folder else it
         for it in programs
     ]
+
+
+def _server_of(route_files: Sequence[str], clients: Sequence[Part], layout: ProjectLayout) -> list[Part]:
+    """Where nothing is seen to start a server, take the project that has the most files with routes for one."""
+    by_project: dict[str, list[str]] = {}
+    for path in (each for each in route_files if each in layout.code and not _TOOLING.search(each)):
+        folder = layout.project_of(path)
+        is_library = layout.manifest(folder).is_library or layout.is_library(folder)
+        if not (is_library or is_tool(folder, layout) or any(each.folder == folder for each in clients)):
+            by_project.setdefault(folder, []).append(path)
+    largest = sorted(by_project, key=lambda each: -len(by_project[each]))[:1]
+    return [Part(Kind.SERVICE, _name(it, layout), (Evidence(by_project[it][0]),), folder=it) for it in largest]
 
 
 def is_tool(folder: str, layout: ProjectLayout) -> bool:
@@ -99,14 +115,17 @@ def _signs(layout: ProjectLayout, finder: ProcessFinder, starts: Sequence[Progra
         folder, image = dirname(path), built_image(file, "")
         if image.start.keys() - {"WORKDIR"} and folder in layout.manifests and folder in layout.folders:
             evidence = (cite(file, image.line, image.line, Basis.CONFIGURED),)
-            yield Part(Kind.SERVICE, "", evidence, folder=folder, doubtful=True)
+            is_among_apps = matches(folder, layout.names.program_folders)
+            yield Part(Kind.SERVICE, "", evidence, folder=folder, doubtful=not is_among_apps)
 
 
 def _declared(sign: Part, manifest: Manifest, layout: ProjectLayout, finder: ProcessFinder) -> Iterator[Part]:
     """The signs that one manifest gives: its type of project, its `start` script and its commands."""
     folder, declared = sign.folder or "", project_type(manifest, layout.rules)
     is_library = layout.is_library(folder)
-    if declared.kind and not is_library:
+    is_cli = has_word(f"{manifest.name}-{basename(folder)}".lower(), ("cli",))
+    is_for_developers = is_cli and folder and manifest.scripts and not (manifest.commands or declared.technology)
+    if declared.kind and not (is_library or is_for_developers):
         started = finder.started_by("npm start", folder) if "start" in manifest.scripts else []
         own = [each for each in started if each.folder == folder]
         own = [
@@ -119,7 +138,6 @@ def _declared(sign: Part, manifest: Manifest, layout: ProjectLayout, finder: Pro
             is_ui = sum(path.endswith(layout.names.component_suffixes) for path in code) * 4 > len(code)
             kind = Kind.CLIENT if is_ui and not (declared.technology or entries or manifest.commands) else declared.kind
             yield evolve(sign, kind=Kind(kind), technology=declared.technology, entries=entries)
-    is_cli = has_word(f"{manifest.name}-{basename(folder)}".lower(), ("cli",))
     is_published = manifest.is_library and manifest.is_importable
     for name, target in manifest.commands.items():
         if is_cli or not (is_library or (is_published and not (folder and name == manifest.name))):
