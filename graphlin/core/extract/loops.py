@@ -15,6 +15,7 @@ _REASON_TO_STOP = re.compile(
 _STATUS_TEST = re.compile(r"[\"']|[sS]tatus")
 _ONLY_PAUSE = re.compile(r"(await )?[\w.:]*(sleep|delay)\([^\n;]*", re.IGNORECASE)
 _EXIT = re.compile(r"(break|return|yield)(_statement|_expression)?")
+_RESTART = re.compile(r"return [\w.:\"']*(restart|respawn)[\w\"']*;?", re.IGNORECASE)
 _FUNCTION = re.compile(r".*(function|lambda|closure|func_literal|async_block|method|class).*")
 _BREAKABLE = re.compile(r"(for|for_in|foreach|enhanced_for|while|do|loop|\w*switch|select)_(statement|expression)")
 _BRANCH = re.compile(r"if_\w+|\w+_case|match_arm|catch_clause|except_clause")
@@ -24,7 +25,7 @@ NodeText = Callable[[Node | None], str]
 
 
 def is_endless(loop: Node, condition: str, text: NodeText) -> bool:
-    """Whether nothing ends a loop but an error or a signal to stop. `condition` is empty for a loop that has none."""
+    """Whether nothing ends a loop but an error or a signal to stop or restart. `condition` is empty if it has none."""
     if len(condition) > _CONDITION_LENGTH or not _ENDLESS_CONDITION.search(condition):
         return False
     if _STATUS_TEST.search(condition) or _ONLY_PAUSE.fullmatch(
@@ -34,7 +35,7 @@ def is_endless(loop: Node, condition: str, text: NodeText) -> bool:
     pending = [(child, False) for child in loop.named_children]
     for node, is_nested in pending:
         if _EXIT.fullmatch(node.type):
-            if not (is_nested and text(node).rstrip(";") == "break"):
+            if not ((is_nested and text(node).rstrip(";") == "break") or _RESTART.fullmatch(text(node))):
                 return False
         elif not _FUNCTION.fullmatch(node.type) or node.type == "method_invocation":
             is_inner = is_nested or _BREAKABLE.fullmatch(node.type) is not None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Attribute, Defined, Expression, Items, Record, Result, Spread, Text
-from graphlin.core.facts.file import CallKind, FileFacts
+from graphlin.core.facts.file import CallKind, FileFacts, Trait
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link.reach import arguments_of, references
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values
@@ -14,7 +14,7 @@ from graphlin.core.system.data.calls import as_written, call_origin, decorated_d
 from graphlin.core.system.definitions import decorator_sites, ids_of
 from graphlin.core.system.file_context import FileContext, Origin, fields_of, listed
 from graphlin.core.system.jobs.findings import JobMention, JobRole, mention
-from graphlin.core.system.jobs.handlers import code_in, code_of_definition, last_code
+from graphlin.core.system.jobs.handlers import JobCode, code_in, code_of_definition, last_code
 from graphlin.core.system.jobs.rules import JobCall, JobNames
 from graphlin.core.system.jobs.schedules import PERIODIC, cron_in, described, is_cron, options
 from graphlin.core.system.messaging.indirect import decorated, wrapper_test
@@ -56,7 +56,20 @@ def _of_sender(context: FileContext, site: Site) -> Iterator[JobMention]:
         given = (each for _, values in fields for each in values)
         classes = _classes((*receivers, *(each.receiver for each in called), *given))
         named = _queue_name(context, receivers) or _name(context, fields)
-        yield JobMention(call_origin(context, site), JobRole.ENQUEUES, subjects=classes, names=named, library=OWN)
+        origin = call_origin(context, site)
+        for task in _built_tasks(context, site, fields):
+            yield replace(mention(origin, JobRole.SUGGESTS, JobCode.of(task)), library=OWN)
+            classes += ids_of([task])
+        yield JobMention(origin, JobRole.ENQUEUES, subjects=classes, names=named, library=OWN)
+
+
+def _built_tasks(context: FileContext, site: Site, fields: _Fields) -> list[Function]:
+    """The closure in a task that another function builds for a call, as in `Enqueue(tasks.Welcome(user))`."""
+    names = context.rules.joined(JobNames)
+    if [type(each) for each in site.call.arguments] != [Result] or site.call.name not in names.own_task_senders:
+        return []
+    held = (each for key, values in fields if not key or key.lower() in names.handler_keys for each in values)
+    return [each for each in held if type(each) is Function and each.definition.traits & Trait.ANONYMOUS]
 
 
 def _receivers(context: FileContext, site: Site) -> Values:

@@ -20,7 +20,7 @@ from graphlin.core.link.values import (
     merge,
     trail,
 )
-from graphlin.core.system.definitions import own_lineage
+from graphlin.core.system.definitions import own_lineage, short_name
 from graphlin.core.system.dotted_names import named_functions
 from graphlin.core.system.file_context import FileContext, fields_of
 from graphlin.core.system.jobs.rules import JobNames
@@ -84,8 +84,17 @@ def last_code(context: FileContext, site: Site, depth: int = 0) -> list[tuple[in
         values = context.evaluator.evaluate(site.file, written, site.frame)
         held = [(at, each) for at, each in enumerate(values) if not _is_text(each)]
         if found := [(at, code) for at, each in held for code in code_in(context, each, depth)]:
+            if type(written) is Result and all(_is_wrapper_object(context, code) for _, code in found):
+                return last_code(context, Site(site.file, site.file.calls[written.call], site.frame), depth) or found
             return found
     return []
+
+
+def _is_wrapper_object(context: FileContext, code: JobCode) -> bool:
+    """Whether a job is an object whose work method calls another of the same name, as one that takes a lock does."""
+    method = code.handlers[0]
+    calls = context.evaluator.project.body(method.file, method.definition)
+    return type(code.subject) is Class and any(call.name == short_name(method) for call in calls)
 
 
 def _is_text(value: Value) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import MODULE, Name, Record
+from graphlin.core.facts.expressions import MODULE, Name, Record, Result
 from graphlin.core.facts.file import CallKind
 from graphlin.core.link.values import Foreign, Function, Instance, Literal, Module, Site, Values, trail
+from graphlin.core.system.call_values import making_calls
 from graphlin.core.system.data.calls import call_origin, decorated_definition, find_calls, named_owner
 from graphlin.core.system.definitions import ids_of
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, fields_of
@@ -62,7 +63,8 @@ def _of_call(context: FileContext, call: RuleMatch[JobCall], origin: Origin) -> 
     if isinstance(rule, JobTimer) and not is_lasting_timer(context, rule, site):
         return
     role = JobRole.SUGGESTS if isinstance(rule, JobTimer) else JobRole.REGISTERS
-    names, times = _given(context, site, rule.name), _given(context, site, rule.schedule)
+    naming = next(iter(making_calls(trail(call.callee))), site) if rule.name_in_chain else site
+    names, times = _given(context, naming, rule.name), _given(context, site, rule.schedule)
 
     def completed(job: JobMention, at: int = 0, count: int = 0) -> JobMention:
         schedules = _schedules(context, rule, site, _in_row(times, at, count), call.callee)
@@ -107,6 +109,10 @@ def _code_of_call(context: FileContext, rule: JobCall, site: Site, given: Values
     if not isinstance(rule, JobHandler):
         return found
     if rule.handler is None:
+        first = site.call.arguments[0] if len(site.call.arguments) == 1 else None
+        if rule.schedule == FIRST and type(first) is Result and not last_code(context, site):
+            # In Go one call may give both the schedule and the job, as in `AddJob(daily(purge))`.
+            site = Site(site.file, site.file.calls[first.call], site.frame)
         # A call that is given an interface's method only passes on what is registered elsewhere.
         return [(at, code) for at, code in last_code(context, site) if not all(map(is_abstract, code.handlers))]
     # A handler that is passed a function only wraps it, as to take a lock.

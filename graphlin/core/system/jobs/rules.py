@@ -8,6 +8,7 @@ class JobCall(LibraryCall):
 
     library: str = ""
     name: ArgumentPlace | None = None
+    name_in_chain: bool = False
     handler: ArgumentPlace | None = None
     schedule: ArgumentPlace | None = None
     schedule_options: tuple[str, ...] = ()
@@ -99,3 +100,4 @@ class JobNames(Rule):
     own_decorators: tuple[str, ...] = ()
     own_bases: tuple[str, ...] = ()
     own_senders: tuple[str, ...] = ()
+    own_task_senders: tuple[str, ...] = ()
