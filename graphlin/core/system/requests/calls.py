@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from graphlin.core.facts.expressions import Attribute, Defined, Expression, Name, Record, Result, This
 from graphlin.core.facts.file import CallKind
 from graphlin.core.link.calls import passed_at
-from graphlin.core.link.values import Foreign, Function, Literal, Site, Values, trail
+from graphlin.core.link.values import Class, Foreign, Function, Literal, Site, Values, trail
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, call_before, fields_of
-from graphlin.core.system.outline import last_name
+from graphlin.core.system.outline import is_named_url, last_name
 from graphlin.core.system.packs.rules import ArgumentPlace, RuleSet, keyword, matches
 from graphlin.core.system.requests.address_names import address_name
 from graphlin.core.system.requests.bases import bases_of, client_key, sender_of
@@ -87,6 +87,9 @@ def untyped_requests(context: FileContext, site: Site, callees: Values, caller: 
         is_imported = any(matches(each, rule.packages) for each in context.packages) if rule.packages else False
         if not matches(receiver, rule.receivers) or (rule.packages and not is_imported):
             continue
+        if rule.constructs:
+            yield from _constructed(context, site, caller) if Class in map(type, callees) else ()
+            continue
         urls = _receiver_urls(context, site) if rule.url_is_receiver else urls_at(context, site, rule.url)
         method = verb_in(call.name)
         if not method and not rule.url_is_receiver:
@@ -103,6 +106,21 @@ def untyped_requests(context: FileContext, site: Site, callees: Values, caller: 
                 HttpRequest(origin, method, url, may_be_in_browser=in_browser, is_guess=not is_imported), caller
             )
         return
+
+
+def _constructed(context: FileContext, site: Site, caller: Site | Origin) -> Iterator[HttpRequest]:
+    """The request that an object of the project's own stands for, as `new Request(path, baseUrl, HttpMethod.Get)`."""
+    file, method, base, url = site.file, "", PartialString(), PartialString()
+    for at, written in enumerate(site.call.arguments):
+        if type(written) is Attribute and "method" in last_name(file, written.base).lower():
+            method = verb_in(written.name)
+        elif is_named_url(file, written) and not base:
+            base = next(iter(urls_at(context, site, ArgumentPlace(at))), (HOLE,))
+        elif not url:
+            url = next(iter(context.strings(site, ArgumentPlace(at))), ())
+    if method and base:
+        request = HttpRequest(_origin(context, caller, site), method, url or (HOLE,), base, is_guess=True)
+        yield _named(request, caller)
 
 
 def _named(request: HttpRequest, caller: Site | Origin) -> HttpRequest:

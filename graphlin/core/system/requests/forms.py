@@ -33,7 +33,8 @@ _LINK_WORDS = word_set(
     "link links weblink href doc docs documentation help website homepage home placeholder example examples "
     "sample demo hint description namespace xmlns ns schema scope scopes referer referrer icon image img logo "
     "avatar thumbnail audience aud issuer iss claim license licence terms privacy redirect open equals "
-    "startswith contains includes replace prefix origin origins cors csp allowed allowlist whitelist mock fake src"
+    "startswith contains includes replace prefix origin origins cors csp allowed allowlist whitelist mock fake src "
+    "servers swagger"
 )
 
 

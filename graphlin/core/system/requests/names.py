@@ -13,6 +13,7 @@ from graphlin.core.system.strings import PartialString, SettingRef, is_name, set
 
 _SCHEME = re.compile(r"((https?|wss?|\{\})://)?")
 _BUNDLER_PREFIX = re.compile(r"^((VITE|NEXT|NUXT|EXPO|REACT|VUE|NG|GATSBY|PLASMO|WXT|PUBLIC)_)+(APP_|ENV_)?")
+_METHOD_SUFFIX = re.compile(r"_(GET|POST|PUT|PATCH|DELETE)_(URL|URI|ENDPOINT)$")
 _VERSION = re.compile(r"v\d+")
 _API_WORDS = word_set("api backend server gql graphql rest")
 _SERVER_WORDS = _API_WORDS | word_set("ws socket websocket realtime collab collaboration")
@@ -29,6 +30,7 @@ _CODE_WORDS = _CLIENT_WORDS | word_set(
     "index init mod lib util utils helper helpers common core abstract generic async sync request requests json rpc "
     "plugin importer exporter driver channel destination"
 )
+_READING_VERBS = word_set("get fetch scrape parse extract download")
 _NO_SERVICE = word_set(
     "redirect callback return login logout image images avatar logo icon file files download upload asset assets "
     "static media cdn font target source src request page link test mock fake database db redis proxy info userinfo "
@@ -60,7 +62,7 @@ class UrlVariable(NamedTuple):
         """An environment variable's own name, or the telling words of a setting's."""
         last = self.name.rpartition(".")[2]
         is_telling = last.isupper() and set(self.words).issubset(words_in(last))
-        return last if is_telling else "-".join(self.words) or last
+        return _METHOD_SUFFIX.sub("", last) if is_telling else "-".join(self.words) or last
 
     @property
     def may_name_server(self) -> bool:
@@ -93,16 +95,18 @@ def names_around(origin: Origin) -> list[str]:
     """The names that may say which service some code is the client of: its class's, its file's and its folder's."""
     *folders, file = origin.path.split("/")
     is_folder_meant = _is_generic(file) or _is_among_integrations(folders)
-    return [_class_of(origin), _stem(file), *(folders[-1:] if is_folder_meant else ())]
+    # `get-reddit-post.ts` says what the code reads, and not from whom.
+    stem = _stem(file) if _READING_VERBS.isdisjoint(words_in(file)[:1]) else ""
+    return [_class_of(origin), stem, *(folders[-1:] if is_folder_meant else ())]
 
 
-def integration_name(origin: Origin, address_name: str, product: Collection[str]) -> str:
-    """The name of a service that no pack describes, if the code is plainly named as its client. Else it is empty."""
+def integration_words(origin: Origin, address_name: str, product: Collection[str]) -> list[str]:
+    """The words in the name of a service that no pack describes, if the code is plainly named as its client."""
     for name in _client_names(origin, address_name):
         words = [each for each in _telling(name, ()) if each not in _CODE_WORDS]
         if 0 < len(words) <= 2 and not any(each in _NO_SERVICE or each in product for each in words):
-            return "".join(words)
-    return ""
+            return words
+    return []
 
 
 def _client_names(origin: Origin, address_name: str) -> Iterator[str]:

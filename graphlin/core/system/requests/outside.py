@@ -6,9 +6,9 @@ from graphlin.core.system.addresses import domain_of
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.parts import Part
 from graphlin.core.system.requests.forms import SCREENS, is_for_testing, service_host
-from graphlin.core.system.requests.names import UrlVariable, integration_name, names_around
+from graphlin.core.system.requests.names import UrlVariable, integration_words, names_around
 from graphlin.core.system.requests.sent import SentRequest
-from graphlin.core.system.strings import is_known, name_stem, setting_key, words_in
+from graphlin.core.system.strings import HOLE, is_known, name_stem, setting_key, words_in
 from graphlin.core.system.system_context import SystemContext
 from graphlin.core.system.vendors.catalogue import VendorCatalogue
 from graphlin.core.system.vendors.rules import Vendor
@@ -35,7 +35,18 @@ class OutsideServices:
         self._boxes: dict[str, str] = {}
 
     def host_of(self, sent: SentRequest) -> str:
-        return service_host(self._system.network.outside_host(sent.address))
+        """The name for the box of a request's host. Of a cloud's `sqs.{region}.amazonaws.com`, the start counts too."""
+        written = self._system.network.outside_host(sent.address)
+        host = service_host(written)
+        if host == written or host not in self._catalogue.shared_domains or self._catalogue.at(host):
+            return host
+        vendor = self._catalogue.at(".".join(each for each in written.split(".") if HOLE not in each))
+        return vendor.host if vendor else ""
+
+    def is_own_default(self, sent: SentRequest) -> bool:
+        """Whether a request's host is the product's public one, as the value of a variable such as `APP_URL`."""
+        is_own = domain_of(sent.address.host).partition(".")[0] in self._system.product_words
+        return is_own and sent.variable is not None and sent.variable.may_name_server
 
     def at_host(self, sent: SentRequest) -> Part | None:
         """The box for a request's host. A sandbox gets none beside the real service's."""
@@ -87,12 +98,16 @@ class OutsideServices:
             return None
         around = names_around(origin) if runner.kind is Kind.SERVICE else ()
         vendor = next(filter(None, map(self._mentioned, (request.address_name, *around))), None)
-        name = integration_name(origin, request.address_name, self._system.product_words) if around else ""
-        if vendor := vendor or self._catalogue.called(name):
+        words = integration_words(origin, request.address_name, self._system.product_words) if around else []
+        name = "".join(words)
+        vendor = vendor or self._catalogue.called(name)
+        if vendor and vendor in map(self._catalogue.called, sent.segments[1:]):
+            return None  # A path such as `/api/importers/jira` is about that service, on some other server.
+        if vendor := self._catalogue.serving(sent.address.path) or vendor:
             is_deployed = not self._parts.isdisjoint(map(name_stem, (vendor.name, vendor.host)))
             return None if is_deployed or vendor.store else self._system.external(vendor.host)
         # Code that knows no path of the other side is no client of one service: it downloads, or calls any hook.
-        if not (name and sent.has_path) or is_own_api or self._is_drawn(runner, name):
+        if not (name and sent.has_path) or is_own_api or self._is_drawn(runner, name, words[0]):
             return None
         return self._system.external(self._boxes.setdefault(setting_key(name), name))
 
@@ -104,5 +119,5 @@ class OutsideServices:
 
     def _is_drawn(self, runner: Part, *names: str) -> bool:
         """Whether one of these names is that of a part, or of an outside host that a service reaches."""
-        labels = {label for part in self._reached[runner] for label in part.name.split(".")[:-1]}
+        labels = {name_stem(label) for part in self._reached[runner] for label in part.name.split(".")[:-1]}
         return any(each in self._parts or each in labels for each in map(name_stem, names))

@@ -10,6 +10,7 @@ from graphlin.core.facts.file import Call, CallKind, FileFacts, Trait
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values
+from graphlin.core.system.addresses import parse_address
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, listed
 from graphlin.core.system.outline import is_named_url, last_name
 from graphlin.core.system.packs.rules import ArgumentPlace
@@ -17,10 +18,12 @@ from graphlin.core.system.requests.bases import find_registered
 from graphlin.core.system.requests.calls import PATH_OR_URL, RequestCalls, library_requests, untyped_requests, urls_at
 from graphlin.core.system.requests.declared import declared_requests, generated_requests
 from graphlin.core.system.requests.findings import WHOLE_URL, HttpRequest, RequestFinding
+from graphlin.core.system.requests.forms import is_api
 from graphlin.core.system.requests.held import held_urls
 from graphlin.core.system.requests.rules import GeneratedClientRule, RequestRule
-from graphlin.core.system.strings import HOLE, PartialString, SettingRef, plain
+from graphlin.core.system.strings import HOLE, PartialString, SettingRef, plain, word_set, words_in
 
+_STORING_VERBS = word_set("add insert save seed")
 _URL_KEYS = frozenset({"url", "path", "endpoint", "uri"})
 
 
@@ -95,6 +98,8 @@ def _addresses(context: FileContext, site: Site) -> list[PartialString]:
 
 def _through(context: FileContext, site: Site, callees: Values, heir: Origin | None = None) -> Iterator[HttpRequest]:
     """The requests that a call of a wrapper sends. If its address is lost on the way to them, it is a guess."""
+    if _stores_address(context, site):
+        return
     found = [
         request
         for inner, reached in context.within(site, callees, context.rules.derived(RequestCalls))
@@ -106,6 +111,13 @@ def _through(context: FileContext, site: Site, callees: Values, heir: Origin | N
         if found and not guesses and (url := next(iter(_addresses(context, site)), None) or _first_path(context, site)):
             guesses.append(replace(found[0], url=url, is_guess=True))
         yield from guesses
+
+
+def _stores_address(context: FileContext, site: Site) -> bool:
+    """Whether a call such as `add_bookmark("https://acme.io/")` is given a site's address as data."""
+    is_storing = not _STORING_VERBS.isdisjoint(words_in(site.call.name)[:1])
+    texts = map(plain, _addresses(context, site) if is_storing else ())
+    return any(WHOLE_URL.match(each) and not is_api(parse_address(each)) for each in texts)
 
 
 def _first_path(context: FileContext, site: Site) -> PartialString | None:

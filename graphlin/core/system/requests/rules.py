@@ -28,6 +28,7 @@ class UntypedRequestRule(Rule):
     names: tuple[str, ...]
     url: ArgumentPlace = ArgumentPlace(0, ("url", "uri"))
     url_is_receiver: bool = False
+    constructs: bool = False
     default_method: str = ""
     packages: tuple[str, ...] = ()
 

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Mapping
 from graphlin.core.system.membership import may_serve
 from graphlin.core.system.parts import Part
 from graphlin.core.system.proxied import proxied
+from graphlin.core.system.requests.names import UrlVariable
 from graphlin.core.system.requests.sent import SentRequest
 from graphlin.core.system.route_index import DrawnRoute, RouteIndex
-from graphlin.core.system.strings import HOLE
+from graphlin.core.system.strings import HOLE, name_stem
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Evidence, Kind
 
@@ -46,6 +47,12 @@ class Servers:
             if ranked and weights[ranked[0]] > _FAR_MORE * max(rivals, default=0):
                 return ReachedPart(ranked[0], behind.get(ranked[0], ()), doubtful=ranked[0] not in behind)
         return None
+
+    def named_by(self, variable: UrlVariable, runner: Part) -> Part | None:
+        """The other server of the product that a variable such as `SEARCH_BASE_URL` is named after."""
+        wanted = name_stem("".join(variable.words)) if variable.names_a_service else ""
+        others = (each for each in self.with_routes if each.folder != runner.folder)
+        return min((each for each in others if name_stem(each.name) == wanted), key=rank, default=None)
 
     def fitting(self, sent: SentRequest) -> tuple[dict[Part, list[DrawnRoute]], tuple[Evidence, ...]]:
         """The servers with routes for a request's path, and the lines of any proxy that must pass it on."""

@@ -104,6 +104,8 @@ class _Targets:
         is_hidden = address.host in LOOPBACK or HOLE in address.host
         if part := system.part_at(address, runner):
             self._draw_to(sent, ReachedPart(part))
+        elif self._outside.is_own_default(sent) and self._servers.loosely(runner, sent):
+            self._own_clients.add(request.origin.path)
         elif self._outside.host_of(sent):
             is_shown = request.is_guess and is_link(address) and not is_tile_template(address)
             if not self._drawing.endpoints[runner] and (own := self._own_hosts.get(address.host)):
@@ -135,6 +137,8 @@ class _Targets:
                 self._draw_loosely(sent, server)
         elif known := self._leads_to.get((runner, variable.name)):
             self._draw_loosely(sent, ReachedPart(known, doubtful=True))
+        elif named := self._servers.named_by(variable, runner):
+            self._draw_loosely(sent, ReachedPart(named, doubtful=True))
         elif not (variable.may_name_server and (self._server(runner) or endpoints[runner])):
             outside = self._outside.by_variable(sent, variable)
         elif (server := self._server(runner)) and (runner.kind is Kind.CLIENT or variable.names_a_service):

@@ -24,6 +24,8 @@ class VendorCatalogue:
             for word in words.split()
         }
         self._names = {setting_key(word): each for each in reversed(vendors) for word in (each.name, each.host)}
+        self._names |= {word: each for (group, word), each in self._aliases.items() if group == "name"}
+        self._with_paths = [each for each in vendors if each.paths]
         self._common_words = frozenset(rules.joined(VendorIdioms).common_words)
         counts = Counter(domain_of(each.host) for each in vendors)
         self.shared_domains = {domain for domain, count in counts.items() if count > 1}
@@ -37,6 +39,10 @@ class VendorCatalogue:
             return found
         labels = host.split(".")
         return next(filter(None, (self._domains.get(".".join(labels[at:])) for at in range(len(labels) - 1))), None)
+
+    def serving(self, path: str) -> Vendor | None:
+        """The service whose API alone has this path."""
+        return next((each for each in self._with_paths if matches(path, each.paths)), None)
 
     def named(self, group: str, word: str) -> Vendor | None:
         """The service that a group's libraries call by this word, whatever its case and punctuation."""

@@ -30,6 +30,8 @@ class Vendor(LibraryLists):
     host: str
     """The name of its box: its API's host, or a word such as `smtp` where the user supplies the host."""
     hosts: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    """Patterns for the paths that only its API has."""
     aliases: tuple[str, ...] = ()
     """What families and choices call it, each as `group: word word`."""
     images: tuple[str, ...] = ()
