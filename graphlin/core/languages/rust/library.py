@@ -12,7 +12,8 @@ _POINTERS = """Box Future std.boxed.Box std.sync.Arc std.rc.Rc std.pin.Pin std.b
 std.cell.RefMut std.cell.LazyCell std.sync.LazyLock std.sync.MutexGuard std.sync.RwLockReadGuard std.mem.ManuallyDrop
 std.sync.RwLockWriteGuard once_cell.sync.Lazy parking_lot.MutexGuard tokio.sync.MutexGuard futures.future.BoxFuture
 axum.Json axum.Form axum.Extension axum.extract.Json axum.extract.State axum.extract.Path axum.extract.Query
-axum.extract.Extension actix_web.web.Data actix_web.web.Json actix_web.web.Path actix_web.web.Query rocket.State"""
+axum.extract.Extension actix_web.web.Data actix_web.web.Json actix_web.web.Path actix_web.web.Query rocket.State
+activitypub_federation.config.Data"""
 POINTERS = frozenset(_POINTERS.split())
 """Types that dereference to their first argument."""
 MARKERS = frozenset({"Clone", "Copy", "Default", "Eq", "Ord", "PartialEq", "Send", "Sized", "Sync", "Unpin"})

@@ -101,7 +101,7 @@ class OutsideServices:
         words = integration_words(origin, request.address_name, self._system.product_words) if around else []
         name = "".join(words)
         vendor = vendor or self._catalogue.called(name)
-        if vendor and vendor in map(self._catalogue.called, sent.segments[1:]):
+        if vendor and vendor in map(self._mentioned, sent.segments[1:]):
             return None  # A path such as `/api/importers/jira` is about that service, on some other server.
         if vendor := self._catalogue.serving(sent.address.path) or vendor:
             is_deployed = not self._parts.isdisjoint(map(name_stem, (vendor.name, vendor.host)))
