@@ -43,6 +43,7 @@ class Drawing:
         self._unreached = unreached
         self._redacted = NameRedactor()
         self.endpoints: defaultdict[Part, RouteIndex] = defaultdict(RouteIndex)
+        self.with_pages: set[Part] = set()
         self.connected: set[tuple[Part, Part]] = set()
         """The pairs of parts between which a link has been drawn."""
         self._used: set[Part] = set()
@@ -80,6 +81,8 @@ class Drawing:
         schedule: str = "",
     ) -> NodeId:
         """Draw a route, page, job or command of a service and return its id. The caller adds edges to its handlers."""
+        if kind is Kind.PAGE:
+            self.with_pages.add(runner)
         name = self._name(name)
         id, members = node_id(kind, f"{runner.name}/{name}"), (runner.id,) if runner.is_drawn else ()
         has_module = origin.owner.startswith(("module:", "class:", "function:"))

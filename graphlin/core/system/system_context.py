@@ -196,6 +196,8 @@ class SystemContext:
         configured = [of_scheme(parse_address(text).scheme) for _, text in self.expanded_settings(runner)]
         named = [each.name for each in (*engines, *configured) if each and serves(each.name, technology)]
         technology = named[0] if named else technology
+        if meant := self._meant_by(addresses, technology):
+            return ReachedPart(meant)
         if given := self._given_of(runner, technology):
             return ReachedPart(given[0].part, given[0].evidence, len({found.part for found in given}) > 1)
         fitting = [part for part in self.parts_of(technology) if part.folder is None]
@@ -213,6 +215,18 @@ class SystemContext:
         is_selected = is_configured or any(self.expand(string, runner).evidence for string in addresses)
         doubtful = not is_selected and self._has_instead(runner, technology)
         return ReachedPart(self.implied_store(runner, technology), doubtful=doubtful)
+
+    def _meant_by(self, addresses: PartialStrings, technology: str) -> Part | None:
+        """Choose among an engine's deployed stores by an unset variable, as `BROKER_URL` means `redis-broker`."""
+        stores = (part for part in self.parts_of(technology) if part.deployed and not part.doubtful)
+        words = {part: {*words_in(part.name)} for part in stores if part.folder is None}
+        if len(words) < 2 or len({part.technology for part in words}) > 1:
+            return None
+        names = (each.name for string in addresses for each in string if isinstance(each, SettingRef))
+        telling = {word for name in names for word in words_in(name)} - set.intersection(*words.values())
+        telling -= {*self.product_words, *(part.technology for part in words), "db", "database"}
+        meant = [part for part in words if words[part] & telling]
+        return meant[0] if len(meant) == 1 else None
 
     def parts_of(self, technology: str) -> list[Part]:
         """The parts that a client of this technology can talk to."""

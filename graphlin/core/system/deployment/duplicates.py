@@ -15,7 +15,7 @@ from graphlin.core.system.technologies import SQL, Technologies, Technology, ima
 _REPLICA = re.compile(
     r"([-_]?(node|master|primary|leader|slave|replica|secondary|standby|follower|sentinel|shard|broker|controller|\d+))+$"
 )
-_BACKGROUND = re.compile(r"beat|scheduler|cron|worker|consumer|celery|queue")
+BACKGROUND = re.compile(r"beat|scheduler|cron|worker|consumer|celery|queue")
 
 
 @define(eq=False)
@@ -71,7 +71,7 @@ def _described(group: list[Unit], layout: ProjectLayout, stores: Technologies) -
     first = group[0]
     if store := store_of(group, layout, stores):
         return _Described(group, store, ("store", SQL if store.relational else store.name))
-    task = _BACKGROUND.findall(f"{first.name} {first.command}")
+    task = BACKGROUND.findall(f"{first.name} {first.command}")
     task_name = "scheduler" if {*task} & {"beat", "scheduler", "cron"} else "worker" if task else ""
     if first.runs_code and (folder := layout.folder(group)) is not None:
         stage = first.build.target if first.is_opt_in and first.build else ""

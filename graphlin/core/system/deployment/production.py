@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from enum import IntEnum
-from posixpath import basename, dirname
+from posixpath import basename, dirname, join
 from typing import NamedTuple
 
 from attrs import evolve
@@ -12,18 +12,20 @@ from attrs import evolve
 from graphlin.core.system.addresses import parse_address
 from graphlin.core.system.deployment.clusters import INGRESS
 from graphlin.core.system.deployment.containers import store_of
-from graphlin.core.system.deployment.duplicates import joined_duplicates
+from graphlin.core.system.deployment.duplicates import BACKGROUND, joined_duplicates
 from graphlin.core.system.deployment.placement import ProjectLayout
 from graphlin.core.system.deployment.rules import DeploymentNames, has_word
 from graphlin.core.system.deployment.units import Unit, Use
 from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.parts import Part
+from graphlin.core.system.strings import words_in
 from graphlin.core.system.technologies import Technologies, Technology, image_fits
 from graphlin.model.graph import Kind
 from graphlin.model.ids import NodeId
 
 _DEVELOPMENT = re.compile(r"(^|[./_-])(dev|devel|develop|development|local|localdev|debug|devenv|gitpod)([./_-]|$)")
 _ADD_ON = re.compile(r"(^|/)(contrib|community|extras?|add-?ons|tools|hack|demos?)/|[._-](demo|debug)\.ya?ml$")
+_FOR_TESTS = re.compile(r"^test|(?<!la)tests?$")
 _PRODUCTION = re.compile(r"(^|[./_-])(prod|production|self-?host(ed|ing)?)([./_-]|$)")
 
 
@@ -53,7 +55,8 @@ def production_groups(
     tools: list[_Container] = []
     others: list[_Container] = []
     for each in containers:
-        (tools if _is_tool(each.units, layout.names, each.units[0].name in addressed) else others).append(each)
+        is_tool = _is_tool(each.units, layout.names, each.units[0].name in addressed)
+        (tools if is_tool or _is_test_store(each, containers) else others).append(each)
     setup = _Setup(others, layout, stores)
     result = joined_duplicates([units for each in others if (units := setup.described(each))], layout, stores)
     result = [_used(it, Use.DEVELOPMENT) if _is_needless_ingress(it, setup.is_compose) else it for it in result]
@@ -103,6 +106,7 @@ class _Setup:
         self._names = layout.names
         self._taken = {each.units[0].name for each in containers}
         self._engines = {each.store.name for each in containers if each.store and each.store.relational}
+        self._counts = Counter(each.store.name for each in containers if each.store)
         units = [(unit, each) for each in containers for unit in each.units]
         applications = {unit.project for unit, each in units if _may_be_application(unit, each, stores)}
         has_code = layout.has_code("")
@@ -110,6 +114,7 @@ class _Setup:
             it.project: _purpose(it.project, it.project in applications or not has_code) for it, _ in units
         }
         programs = [unit for unit, each in units if each.folder is not None]
+        self._purposes |= dict.fromkeys(_trial_clusters(units, self._purposes), _Purpose.ADD_ON)
         best = min((self._purposes[unit.project] for unit in programs), default=None)
         self._chosen = {unit.project for unit in programs if self._purposes[unit.project] is best}
         self._chosen |= {project for project, purpose in self._purposes.items() if purpose is _Purpose.PRODUCTION}
@@ -133,7 +138,8 @@ class _Setup:
         if not (store := container.store):
             return _used(units, Use.IF_USED) if container.folder is None else []
         is_emulator, has_rivals = store.needs_no_container, store.relational and len(self._engines) > 1
-        if (is_emulator or _DEVELOPMENT.search(units[0].name)) and store.name not in self._taken:
+        is_only_one = purpose is _Purpose.DEVELOPMENT and self._counts[store.name] == 1
+        if (is_emulator or is_only_one or _DEVELOPMENT.search(units[0].name)) and store.name not in self._taken:
             self._taken.add(store.name)
             units = [evolve(unit, name=store.name, workload="") for unit in units]
         # Where nothing describes production, the stores that developers run are the best sign of those that it needs.
@@ -168,6 +174,31 @@ def _purpose(project: str, has_application: bool) -> _Purpose:
     if _ADD_ON.search(project):
         return _Purpose.ADD_ON
     return _Purpose.PRODUCTION if has_application and not _DEVELOPMENT.search(project) else _Purpose.DEVELOPMENT
+
+
+def _trial_clusters(units: Sequence[tuple[Unit, _Container]], purposes: Mapping[str, _Purpose]) -> Iterator[str]:
+    """List the compose projects that run several copies of a program which a project in a folder above runs once."""
+    copies: defaultdict[tuple[str, str], list[Unit]] = defaultdict(list)
+    for unit, container in units:
+        if unit.is_compose and container.folder is not None:
+            copies[unit.project, container.folder].append(unit)
+    for (project, folder), own in copies.items():
+        if len(own) < 2 or _PRODUCTION.search(project) or len({(it.image, it.build, it.command) for it in own}) > 1:
+            continue
+        # Copies bear one name with different endings. Those with `worker` and the like there have different work.
+        are_copies = len({words_in(it.name)[:1] for it in own}) == 1 and not any(
+            BACKGROUND.search(it.name) for it in own
+        )
+        single = (other for (other, code), theirs in copies.items() if code == folder and len(theirs) == 1)
+        homes = {dirname(other) for other in single if purposes[other] is _Purpose.PRODUCTION} - {dirname(project)}
+        if are_copies and any(project.startswith(join(home, "")) for home in homes):
+            yield project
+
+
+def _is_test_store(container: _Container, containers: Sequence[_Container]) -> bool:
+    """Whether a store has a name such as `pgtest` or `testdb`, beside another of its engine that has none."""
+    names = [each.units[0].name for each in containers if container.store and each.store is container.store]
+    return bool(_FOR_TESTS.search(container.units[0].name)) and not all(map(_FOR_TESTS.search, names))
 
 
 def _main_projects(programs: Sequence[Unit]) -> set[str]:

@@ -8,7 +8,7 @@ from graphlin.core.system.data.calls import argument_texts, call_origin, line_or
 from graphlin.core.system.data.clients import Connection, OpenedClient, StoreLocator, find_clients
 from graphlin.core.system.data.conventions.django import cache_settings
 from graphlin.core.system.drawing import Drawing
-from graphlin.core.system.file_context import FileContext, WorkerTask
+from graphlin.core.system.file_context import FileContext, Origin, WorkerTask
 from graphlin.core.system.messaging.configuration import configured, texts_within
 from graphlin.core.system.messaging.indirect import subclass_matches
 from graphlin.core.system.messaging.rules import BrokerClient, BrokerSetting, BrokerTraits, MessagingNames, TaskQueue
@@ -108,8 +108,18 @@ def draw_messaging(findings: Sequence[Finding], system: SystemContext, drawing: 
             drawing.access(origin, runner, relation, store, drawing.held(origin, store, Kind.TOPIC, name))
         elif (origin.evidence[-1], runner) not in named:
             drawing.access(origin, runner, relation, store)
+    _draw_schedulers([each for each in placed if each.use.connection.technology in task_queues], system, drawing)
     stores.draw_unused(drawing)
     return placed
+
+
+def _draw_schedulers(tasks: Sequence[PlacedUse], system: SystemContext, drawing: Drawing) -> None:
+    """Link each process such as `celery beat` to the broker of the tasks that are built from its folder."""
+    for scheduler in (part for part in system.parts if part.is_scheduler and part.evidence):
+        origin = Origin(scheduler.evidence[0].path, scheduler.id, scheduler.evidence[:1])
+        for _, runner, store, _ in tasks:
+            if runner.folder == scheduler.folder and (scheduler, store.part) not in drawing.connected:
+                drawing.access(origin, scheduler, Relation.DEPENDS_ON, store)
 
 
 def _traits(system: SystemContext, technology: str) -> list[BrokerTraits]:

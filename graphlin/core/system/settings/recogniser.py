@@ -93,7 +93,10 @@ def draw_configured(findings: Sequence[AddressInCode | SettingInCode], system: S
         code = [system.files[path] for path, runners in system.membership.modules.items() if part in runners]
         for host, evidence in part.needs.items():
             needed = system.part_at(parse_address(host), part)
-            if needed and not part.only_waits_for(needed) and (part, needed) not in unused:
+            # A front end has nothing to ask of another that serves only pages.
+            if needed is None or ({part, needed} <= drawing.with_pages and not drawing.endpoints[needed]):
+                continue
+            if not part.only_waits_for(needed) and (part, needed) not in unused:
                 _link(drawing, part, Relation.DEPENDS_ON, needed, evidence)
         for setting in system.settings(part).values():
             expanded = system.expand(interpolated(setting.value), part)
