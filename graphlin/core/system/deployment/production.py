@@ -114,7 +114,8 @@ class _Setup:
             it.project: _purpose(it.project, it.project in applications or not has_code) for it, _ in units
         }
         programs = [unit for unit, each in units if each.folder is not None]
-        self._purposes |= dict.fromkeys(_trial_clusters(units, self._purposes), _Purpose.ADD_ON)
+        self._trials = {*_trial_clusters(units, self._purposes)}
+        self._purposes |= dict.fromkeys(self._trials, _Purpose.ADD_ON)
         best = min((self._purposes[unit.project] for unit in programs), default=None)
         self._chosen = {unit.project for unit in programs if self._purposes[unit.project] is best}
         self._chosen |= {project for project, purpose in self._purposes.items() if purpose is _Purpose.PRODUCTION}
@@ -129,6 +130,8 @@ class _Setup:
         units = sorted(
             map(self._settled, container.units), key=lambda it: (it.optional, it.project not in self._chosen)
         )
+        if all(unit.project in self._trials for unit in units):
+            return []
         purpose = min(self._purposes[unit.project] for unit in units)
         is_extra = purpose is not _Purpose.PRODUCTION or units[0].optional
         if is_extra and container.folder is None and _has_image(units, self._names.operations_images):
