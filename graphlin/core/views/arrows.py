@@ -216,7 +216,8 @@ def _with_one_to_each_outside_service(boxes: Mapping[str, Box], arrows: Sequence
         return arrows
     outward = [arrow for arrow in arrows if boxes[arrow.target].kind == Kind.EXTERNAL]
     users = Counter(arrow.source for arrow in outward)
-    outward.sort(key=lambda arrow: (not arrow.tentative, arrow.count, users[arrow.source]))
+    # On a tie the program with fewer uses wins. It is mostly a worker, whose code the server only shares.
+    outward.sort(key=lambda arrow: (not arrow.tentative, arrow.count, -users[arrow.source]))
     main = {arrow.target: arrow for arrow in outward}
     return [arrow for arrow in arrows if main.get(arrow.target, arrow) is arrow]
 
