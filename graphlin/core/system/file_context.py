@@ -198,13 +198,14 @@ class FileContext:
                     }
                 )
                 for index in sorted(reach):
-                    if index not in followed and function.file.calls[index].name not in names:
+                    call = function.file.calls[index]
+                    if index not in followed and call.name not in names:
                         continue
                     inner = inner_site(evaluator, function, frame, index)
                     if inner.call.kind > CallKind.NEW or not is_new(inner, seen):
                         continue
                     found = evaluator.calls.callees(inner)
-                    if inner.call.name in names:
+                    if call.name in names or (type(call.callee) is Name and _holds_method(found, names)):
                         yield inner, found
                     if index in followed and any(type(each) is Function or type(each) is Class for each in found):
                         self._far_calls += not is_near
@@ -232,6 +233,11 @@ class FileContext:
 
     def origin_at(self, owner: int, line: int) -> Origin:
         return Origin(self.file.path, code_id(self.file, owner), (self.cite(self.file, line, line),))
+
+
+def _holds_method(callees: Values, names: Container[str]) -> bool:
+    """Whether a variable holds a library's method of such a name, as in a wrapper that is given `router.get`."""
+    return any(type(each) is Foreign and each.via and each.name.rpartition(".")[2] in names for each in callees)
 
 
 def _holds_given_text(file: FileFacts, expression: Expression | None, frame: Frame | None, seen: set[object]) -> bool:

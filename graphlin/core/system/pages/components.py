@@ -42,6 +42,8 @@ def components(context: FileContext, values: Values) -> tuple[NodeId, ...]:
                 return behind(children_of(context, (value,))) or behind(fields_of(context, (value,), COMPONENT))
             if value.file.language in SINGLE_FILE_LANGUAGES and value.file is not context.file:
                 return [code_id(value.file)]
+            if "default" in value.expression.keys:  # Several views by name.
+                return behind(context.texts.items(value))
             return behind(merge(fields_of(context, (value,), key) for key in record_rule.components))
         if not isinstance(value, Function | Class):
             return []

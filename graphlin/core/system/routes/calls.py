@@ -197,7 +197,8 @@ class RouteCalls:
         given = context.argument(site, rule.methods)
         if routed := self._routed(given, handlers) or self._actions(context.strings(site, rule.actions), handlers):
             return routed
-        verbs = verbs_of(context, given) or self._filters(site, callee) or list(filter(None, [verb_of(site.call.name)]))
+        named = verb_of(site.call.name) or (verb_of(callee.name) if callee and type(site.call.callee) is Name else None)
+        verbs = verbs_of(context, given) or self._filters(site, callee) or ([named] if named else [])
         verbs = verbs or (_verbs_along(context, callee) if rule.needs_path else [])
         return by_method(
             context, handlers, verbs, ANY if is_given(context, site, rule.methods) else rule.default_method

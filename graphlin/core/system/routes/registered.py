@@ -209,6 +209,8 @@ class Registrations:
         receivers = (
             self._routers.of(site.file, written.base, site.frame) if isinstance(written, Attribute | Index) else []
         )
+        if type(written) is Name and callee and callee.via:  # The router's method was passed as a value.
+            receivers = list(filter(None, [self._routers.of_value(callee.via)]))
         if callee is not None and context.rules.table(RouterRule).match(callee.name):
             # As in `route(GET("/a"), handler)`, which makes a router too.
             receivers = list(filter(None, [self._routers.result_of(site, callee)]))

@@ -199,7 +199,8 @@ class _CallReader:
         for value in merge(given) if depth else ():
             if type(value) is Literal and type(value.expression) is Record:  # As in `configuration: { baseURL }`.
                 nested = [each for each in context.texts.items(value) if type(each) is Literal]
-                fields = (containers.field(context.evaluator, each, it) or () for each in nested for it in names)
+                telling = [each for each in names if each != "url"]  # That may be a link, as in `appInfo: { url }`.
+                fields = (containers.field(context.evaluator, each, it) or () for each in nested for it in telling)
                 found = found or context.texts.of(merge(fields))
             for step in trail(value):
                 if not found and type(step) is Foreign and step.site and _may_be_option(step, site):
