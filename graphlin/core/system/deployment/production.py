@@ -106,7 +106,6 @@ class _Setup:
         self._names = layout.names
         self._taken = {each.units[0].name for each in containers}
         self._engines = {each.store.name for each in containers if each.store and each.store.relational}
-        self._counts = Counter(each.store.name for each in containers if each.store)
         units = [(unit, each) for each in containers for unit in each.units]
         applications = {unit.project for unit, each in units if _may_be_application(unit, each, stores)}
         has_code = layout.has_code("")
@@ -141,8 +140,8 @@ class _Setup:
         if not (store := container.store):
             return _used(units, Use.IF_USED) if container.folder is None else []
         is_emulator, has_rivals = store.needs_no_container, store.relational and len(self._engines) > 1
-        is_only_one = purpose is _Purpose.DEVELOPMENT and self._counts[store.name] == 1
-        if (is_emulator or is_only_one or _DEVELOPMENT.search(units[0].name)) and store.name not in self._taken:
+        is_named_for_development = _DEVELOPMENT.search(units[0].name) or units[0].name.endswith("dev")
+        if (is_emulator or is_named_for_development) and store.name not in self._taken:
             self._taken.add(store.name)
             units = [evolve(unit, name=store.name, workload="") for unit in units]
         # Where nothing describes production, the stores that developers run are the best sign of those that it needs.
