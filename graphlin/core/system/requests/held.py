@@ -11,10 +11,12 @@ from graphlin.core.system.addresses import Address, is_url_name, parse_address
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.requests.findings import HeldUrl, HttpRequest
 from graphlin.core.system.requests.forms import SCREENS, is_api, is_link, is_tile_template, names_a_link
-from graphlin.core.system.strings import plain
+from graphlin.core.system.strings import plain, word_set, words_in
 
 _MANY_HOSTS = 8
 """A file that holds more is a list of presets, of which a user picks one or none."""
+
+_TEST_DATA = word_set("tests cases fixtures samples examples")
 
 _Place = tuple[Expression | None, str, int, int]
 """An expression, the name that it is given, and the owner and line of its statement."""
@@ -48,6 +50,8 @@ def _literals(file: FileFacts) -> Iterator[_Place]:
     """Each string of a file that begins like a web address, with the name of its variable, key, function or call."""
     pending = [place for place in _places(file) if not is_inline_test(file, place[2])]
     for written, name, owner, line in pending:
+        if isinstance(written, Items | Record) and not _TEST_DATA.isdisjoint(words_in(name)[-1:]):
+            continue
         start = written.value if type(written) is Text else written.pieces[0] if type(written) is Template else None
         if start and start.startswith(("https://", "http://", "wss://")):
             yield written, name, owner, line

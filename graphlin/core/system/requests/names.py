@@ -16,7 +16,7 @@ _BUNDLER_PREFIX = re.compile(r"^((VITE|NEXT|NUXT|EXPO|REACT|VUE|NG|GATSBY|PLASMO
 _METHOD_SUFFIX = re.compile(r"_(GET|POST|PUT|PATCH|DELETE)_(URL|URI|ENDPOINT)$")
 _VERSION = re.compile(r"v\d+")
 _API_WORDS = word_set("api backend server gql graphql rest")
-_SERVER_WORDS = _API_WORDS | word_set("ws socket websocket realtime collab collaboration")
+_SERVER_WORDS = _API_WORDS | word_set("ws socket websocket realtime collab collaboration platform")
 _BASE_WORDS = word_set("api apiurl base baseurl server host service instance")
 _ROLE_WORDS = _API_WORDS | word_set(
     "public private app application web webapp site frontend client ui base baseurl apiurl root url uri endpoint host "
@@ -36,7 +36,7 @@ _NO_SERVICE = word_set(
     "static media cdn font target source src request page link test mock fake database db redis proxy info userinfo "
     "token jwks org organization user users account team project workspace tenant upstream downstream peer node "
     "storage bucket blob s3 webhook webhooks hook hooks health healthcheck auth oauth oauth2 fetch retry cached safe "
-    "admin list import export rss feed new old resolved normalized"
+    "admin list import export rss feed new old resolved normalized query"
 )
 _INTEGRATIONS = re.compile(
     r"(?i)[\w-]*(integrations?|connectors?|notifiers?|notifications?|clients|importers?|importlists|destinations"

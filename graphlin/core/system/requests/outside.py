@@ -1,13 +1,15 @@
 """Chooses the box for a request that leaves the product: by its host, or else by the names around it."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from graphlin.core.system.addresses import domain_of
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.parts import Part
 from graphlin.core.system.requests.forms import SCREENS, is_for_testing, service_host
-from graphlin.core.system.requests.names import UrlVariable, integration_words, names_around
+from graphlin.core.system.requests.names import UrlVariable, integration_words, names_around, tells_nothing
 from graphlin.core.system.requests.sent import SentRequest
+from graphlin.core.system.requests.servers import rank
 from graphlin.core.system.strings import HOLE, is_known, name_stem, setting_key, words_in
 from graphlin.core.system.system_context import SystemContext
 from graphlin.core.system.vendors.catalogue import VendorCatalogue
@@ -47,6 +49,16 @@ class OutsideServices:
         """Whether a request's host is the product's public one, as the value of a variable such as `APP_URL`."""
         is_own = domain_of(sent.address.host).partition(".")[0] in self._system.product_words
         return is_own and sent.variable is not None and sent.variable.may_name_server
+
+    def own_server_at(self, host: str, servers: Iterable[Part]) -> Part | None:
+        """The server that a host is named after, beside the product: `search.shop.io` or `shop-search.fly.dev`."""
+        product, label = self._system.product_words, host.partition(".")[0].split("-")
+        words = [each for each in label if each not in product]
+        is_own = words != label or domain_of(host).partition(".")[0] in product
+        if not is_own or all(map(tells_nothing, words)) or self._catalogue.at(host):
+            return None
+        named = (it for it in servers if [each for each in words_in(it.name) if each not in product] == words)
+        return min((each for each in named if each.folder is not None), key=rank, default=None)
 
     def at_host(self, sent: SentRequest) -> Part | None:
         """The box for a request's host. A sandbox gets none beside the real service's."""

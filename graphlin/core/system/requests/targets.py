@@ -108,7 +108,10 @@ class _Targets:
             self._own_clients.add(request.origin.path)
         elif self._outside.host_of(sent):
             is_shown = request.is_guess and is_link(address) and not is_tile_template(address)
-            if not self._drawing.endpoints[runner] and (own := self._own_hosts.get(address.host)):
+            if named := self._outside.own_server_at(address.host, self._servers.with_routes):
+                if named.folder != runner.folder and not is_shown:
+                    self._draw_loosely(sent, ReachedPart(named, doubtful=True))
+            elif not self._drawing.endpoints[runner] and (own := self._own_hosts.get(address.host)):
                 self._draw_loosely(sent, ReachedPart(own, doubtful=True))
             elif address.scheme and not is_shown and (outside := self._outside.at_host(sent)):
                 self._draw(sent, ReachedPart(outside))

@@ -70,8 +70,9 @@ def find_vendors(context: FileContext) -> Iterator[VendorFinding]:
         for binding in _assignments(context, rule.names):
             texts = context.texts.of(tuple(_leaves(context, context.evaluator.binding(context.file, binding, None))))
             owner, line = context.file.bindings[binding].owner, context.file.bindings[binding].line
-            for vendor in filter(None, (libraries.named(plain(each)) for each in texts)):
-                yield VendorInSetting(context.origin_at(owner, line), vendor.host, rule.serves, rule.for_requests)
+            named = filter(None, (libraries.named(plain(each)) for each in texts))
+            for host in [rule.host] if rule.host else (each.host for each in named):
+                yield VendorInSetting(context.origin_at(owner, line), host, rule.serves, rule.for_requests)
 
 
 def _subclasses(context: FileContext, libraries: VendorLibraries) -> Iterator[VendorCall]:

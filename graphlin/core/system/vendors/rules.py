@@ -77,6 +77,8 @@ class VendorSetting(Rule):
     serves: str = ""
     """The library whose calls go to the service that the variable names."""
     for_requests: bool = False
+    host: str = ""
+    """The service that the variables are for, whatever they hold."""
 
 
 class VendorIdioms(Rule):
