@@ -23,6 +23,7 @@ _OVERRIDE_FILES = tuple(f"{stem}.override.{end}" for stem in ("compose", "docker
 _FOR_TESTS = re.compile(
     r"(^|[./_-])(tests?|testing|ci|e2e|integration|cypress|playwright|bench(marks?)?)[._-][^/]*$"
     r"|(^|/)(\.?ci|\.circleci|\.buildkite|playwright|testing|qa|perf|bench(es|marks?)?|([\w-]+[-_]|load)tests?|e2e[\w-]*)/"
+    r"|(^|/)test[-_]?(envs?|environments?|setups?)/"
 )
 _USUAL_VARIANT = re.compile(r"(prod|postgres|(^|/)(docker-)?compose\.ya?ml$)[^/]*$")
 """Of variants side by side, such as `compose.mysql.yml` and `compose.postgres.yml`, these have the last word."""

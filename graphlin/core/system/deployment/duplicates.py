@@ -1,7 +1,7 @@
 """Joins the descriptions of one thing that bear different names, such as `db` in one file and `postgres` in another."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from posixpath import dirname
 
@@ -49,6 +49,7 @@ def joined_duplicates(groups: Sequence[list[Unit]], layout: ProjectLayout, store
             _join(found, first, each, as_variant=False)
             if not any(it.units[0].name == name for it in found):
                 first.units = [evolve(unit, name=name, workload="") for unit in first.units]
+    _join_numbered_copies(found)
     ranked = sorted(found, key=lambda it: (it.store is not None, it.units[0].use, it.is_optional))
     ranks = {each: rank for rank, each in enumerate(ranked)}
     sizes = Counter(each.identity for each in found)
@@ -65,6 +66,23 @@ def joined_duplicates(groups: Sequence[list[Unit]], layout: ProjectLayout, store
         if served and (fitting := [it for it in found if it.store in served and it.projects & each.projects]):
             _join(found, next((it for it in fitting if _needs(each, it)), fitting[0]), each, as_variant=True)
     return [each.units for each in found]
+
+
+def _join_numbered_copies(found: list[_Described]) -> None:
+    """Join what alternative compose files run as `registry0`, `registry1` and `registry`. SQL databases stay apart."""
+    copies: defaultdict[tuple[str, ...], list[_Described]] = defaultdict(list)
+    for each in found:
+        first = each.units[0]
+        is_copied = not each.store.relational if each.store else each.identity[:1] == ("image",)
+        if is_copied and first.is_compose and (name := first.name.rstrip("0123456789-_")):
+            copies[name, *each.identity].append(each)
+    for (name, *_), group in copies.items():
+        kept, *others = sorted(group, key=lambda it: (it.units[0].use, it.is_optional, -len(it.projects)))
+        others = [it for it in others if len(kept.projects) > 2 or (it.is_optional and kept.is_optional)]
+        for each in others:
+            _join(found, kept, each, as_variant=True)
+        if others and not any(it.units[0].name == name for it in found):
+            kept.units = [evolve(unit, name=name, workload="") for unit in kept.units]
 
 
 def _described(group: list[Unit], layout: ProjectLayout, stores: Technologies) -> _Described:

@@ -19,13 +19,15 @@ from graphlin.core.system.deployment.units import Unit, Use
 from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.parts import Part
 from graphlin.core.system.strings import words_in
-from graphlin.core.system.technologies import Technologies, Technology, image_fits
+from graphlin.core.system.technologies import Technologies, Technology, image_fits, image_name
 from graphlin.model.graph import Kind
 from graphlin.model.ids import NodeId
 
 _DEVELOPMENT = re.compile(r"(^|[./_-])(dev|devel|develop|development|local|localdev|debug|devenv|gitpod)([./_-]|$)")
 _ADD_ON = re.compile(r"(^|/)(contrib|community|extras?|add-?ons|tools|hack|demos?)/|[._-](demo|debug)\.ya?ml$")
 _FOR_TESTS = re.compile(r"^test|(?<!la)tests?$")
+_TEST_DATA = re.compile(r"(^|/)(test[-_]?data|fixtures)/")
+_DEVELOPMENT_NAME = re.compile(r"[-_]dev$")
 _PRODUCTION = re.compile(r"(^|[./_-])(prod|production|self-?host(ed|ing)?)([./_-]|$)")
 
 
@@ -54,8 +56,9 @@ def production_groups(
     addressed = {host for group in groups for unit in group for host in _addressed(unit)}
     tools: list[_Container] = []
     others: list[_Container] = []
-    for each in containers:
-        is_tool = _is_tool(each.units, layout.names, each.units[0].name in addressed)
+    alternatives = _alternative_engines(containers)
+    for each in (it for it in containers if it.units[0].name not in alternatives):
+        is_tool = _is_tool(each.units, layout.names, each.units[0].name in addressed) or _runs_on_test_data(each)
         (tools if is_tool or _is_test_store(each, containers) else others).append(each)
     setup = _Setup(others, layout, stores)
     result = joined_duplicates([units for each in others if (units := setup.described(each))], layout, stores)
@@ -120,6 +123,9 @@ class _Setup:
         self._chosen |= {project for project, purpose in self._purposes.items() if purpose is _Purpose.PRODUCTION}
         self._main = _main_projects([unit for unit in programs if unit.project in self._chosen])
         self._needed = {host for unit in programs for host in (*unit.needs, *_addressed(unit))}
+        self._for_developers = {it.project for it in programs} - {
+            it.project for it in programs if not _DEVELOPMENT_NAME.search(it.name)
+        }
         self._needs_profile = all(unit.is_opt_in for unit in programs if unit.project in self._main)
         self._has_production = any(self._purposes[each] is _Purpose.PRODUCTION for each in applications)
         self.is_compose = any(unit.is_compose and unit.project in self._main for unit in programs)
@@ -136,6 +142,9 @@ class _Setup:
         if is_extra and container.folder is None and _has_image(units, self._names.operations_images):
             return _used(units, Use.DEVELOPMENT)
         if units[0].project in self._chosen:
+            is_spare = container.folder is None and not container.store and self._needed.isdisjoint(units[0].hosts)
+            if is_spare and all(unit.project in self._for_developers for unit in units):
+                return _used(units, Use.IF_USED)
             return _used(units, Use.DEVELOPMENT) if self._is_only_an_example(container) else units
         if not (store := container.store):
             return _used(units, Use.IF_USED) if container.folder is None else []
@@ -195,6 +204,24 @@ def _trial_clusters(units: Sequence[tuple[Unit, _Container]], purposes: Mapping[
         homes = {dirname(other) for other in single if purposes[other] is _Purpose.PRODUCTION} - {dirname(project)}
         if are_copies and any(project.startswith(join(home, "")) for home in homes):
             yield project
+
+
+def _alternative_engines(containers: Sequence[_Container]) -> set[str]:
+    """Name the SQL servers that one program's compose file offers as a choice: three or more, with none selected."""
+    programs = [unit for each in containers if each.folder is not None for unit in each.units]
+    servers = [unit for each in containers if each.store and each.store.relational for unit in each.units]
+    names = {unit.name for unit in servers if unit.is_compose and unit.name == image_name(unit.image)}
+    if len(programs) != 1 or len(names) < 3 or len(names) != len(servers):
+        return set()
+    values = (setting.value for each in containers if not each.store for it in each.units for setting in it.settings)
+    return names if names.isdisjoint(word for value in values for word in words_in(value)) else set()
+
+
+def _runs_on_test_data(container: _Container) -> bool:
+    """Whether someone else's program, such as a proxy, is set up only by files that are kept for tests."""
+    mounts = [unit.mounts.values() for unit in container.units]
+    is_foreign = container.folder is None and not container.store
+    return is_foreign and all(each and all(map(_TEST_DATA.search, each)) for each in mounts)
 
 
 def _is_test_store(container: _Container, containers: Sequence[_Container]) -> bool:
