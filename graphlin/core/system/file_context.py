@@ -19,7 +19,7 @@ from graphlin.core.link.nodes import code_id
 from graphlin.core.link.reach import Reached, entered, inner_site, is_new
 from graphlin.core.link.values import Class, Foreign, Frame, Function, Literal, Site, Value, Values, merge, trail
 from graphlin.core.system.outline import is_named_url, last_name, outline_of
-from graphlin.core.system.packs.rules import ArgumentPlace, R, RuleSet, RuleTable
+from graphlin.core.system.packs.rules import ArgumentPlace, R, RuleSet, RuleTable, matches
 from graphlin.core.system.strings import PartialString, PartialStrings
 from graphlin.core.system.texts import StringReader
 from graphlin.model.graph import Evidence
@@ -100,6 +100,10 @@ class FileContext:
         file = self.file
         calls = (call for call in map(file.calls.__getitem__, indices) if call.kind != CallKind.IMPLICIT)
         return [Site(file, call) for call in calls if not is_inline_test(file, call.owner)]
+
+    def imports_any(self, patterns: tuple[str, ...]) -> bool:
+        """Whether one of the file's imports fits one of a pack's patterns."""
+        return bool(patterns) and any(matches(each.specifier, patterns) for each in self.file.imports)
 
     def callees(self, site: Site) -> Values:
         """The functions or classes that a call in this file may be calling."""

@@ -12,7 +12,6 @@ from graphlin.core.link.values import (
     Class,
     Foreign,
     Function,
-    Instance,
     Literal,
     Module,
     Site,
@@ -58,7 +57,7 @@ def find_declared(context: FileContext) -> Iterator[CommandFinding]:
 
 
 def _is_imported(context: FileContext, rule: CommandCallRule) -> bool:
-    return not rule.imports or any(matches(each.specifier, rule.imports) for each in context.file.imports)
+    return not rule.imports or context.imports_any(rule.imports)
 
 
 def _applied(context: FileContext) -> Mapping[Call, Value]:
@@ -121,10 +120,8 @@ def _subcommands(context: FileContext, site: Site, parent: str, value: Value, na
 def _key_of(context: FileContext, value: Value | None) -> str:
     """Identify the command that a value is, or that it was last reached from. Give nothing if there is none."""
     for step in trail(value):
-        if isinstance(step, Function | Class):
-            return code_id(step.file, step.index)
-        if type(step) is Instance:
-            return code_id(step.cls.file, step.cls.index)
+        if isinstance(code := class_or_self(step), Function | Class):
+            return code_id(code.file, code.index)
         if (made := context.made_by(step, CliCommandRule)) is not None and not made.rule.returns_parent:
             return call_key(context, made.site)
         if type(step) is Foreign and step.name.endswith(".program"):

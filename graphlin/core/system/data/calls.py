@@ -21,6 +21,7 @@ from graphlin.core.limits import Limit
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Foreign, Literal, Site, Value, Values, trail
+from graphlin.core.system.definitions import written_decorator
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
 from graphlin.core.system.packs.rules import UNTYPED, ArgumentPlace, R, RuleTable, matches
 from graphlin.core.system.settings.rules import ArgumentHolder
@@ -117,8 +118,7 @@ def _decorated_by_call(file: FileFacts) -> dict[Call, int]:
     for index, definition in enumerate(file.definitions):
         for call in (file.calls[at] for at in definition.decorators):
             decorated.setdefault(call, index)
-            if type(call.callee) is Result:
-                decorated.setdefault(file.calls[call.callee.call], index)
+            decorated.setdefault(written_decorator(file, call), index)
     return decorated
 
 

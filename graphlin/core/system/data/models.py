@@ -10,7 +10,8 @@ from graphlin.core.system.data.clients import Connection
 from graphlin.core.system.data.findings import Inheritance, Model, ModelAlias, ModelParent, NameSource, named_model
 from graphlin.core.system.data.naming import TableName
 from graphlin.core.system.data.rules import ModelAnnotation, ModelBase
-from graphlin.core.system.data.table_resolver import TableResolver, short_name
+from graphlin.core.system.data.table_resolver import TableResolver
+from graphlin.core.system.definitions import short_name
 from graphlin.core.system.file_context import fields_of
 from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.strings import is_known, plain

@@ -102,7 +102,8 @@ def _schema_change(tables: TableResolver, step: RuleMatch[MigrationStep]) -> Ite
 
 def find_operations(tables: TableResolver) -> Iterator[TableAccess]:
     context = tables.context
-    own = [each for each in find_calls(context, TableOperation) if not _is_another_librarys(context, each.rule)]
+    # Another library that the file imports may have types of the same names as those that a rule is about.
+    own = [each for each in find_calls(context, TableOperation) if not context.imports_any(each.rule.unless_imports)]
     writes: defaultdict[Call, list[tuple[Operation, tuple[str, ...]]]] = defaultdict(list)
     for each in own:
         if isinstance(each.rule, TableWrite) and each.rule.built_by:
@@ -179,13 +180,6 @@ def _by_method_name(tables: TableResolver, site: Site, cls: Class) -> Iterator[T
     for relation, patterns in ((Relation.READS, verbs.reads), (Relation.WRITES, verbs.writes)):
         for ref in tables.of(entities) if matches(site.call.name.lower(), patterns) else ():
             yield TableAccess(call_origin(context, site), relation, ref)
-
-
-def _is_another_librarys(context: FileContext, rule: TableOperation) -> bool:
-    """Whether the file imports a library whose types have the same names as those that the rule is about."""
-    return bool(rule.unless_imports) and any(
-        matches(each.specifier, rule.unless_imports) for each in context.file.imports
-    )
 
 
 def _written_by_statement(

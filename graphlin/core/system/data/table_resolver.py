@@ -376,11 +376,6 @@ class TableResolver:
         return False
 
 
-def short_name(value: Class | Function) -> str:
-    """A class's or function's name without those of the definitions around it."""
-    return value.definition.name.rpartition(".")[2]
-
-
 def annotations(file: FileFacts, decorators: tuple[int, ...]) -> dict[str, Site]:
     """A definition's or field's decorators, by the names that they are written with."""
     return {file.calls[index].name: Site(file, file.calls[index]) for index in decorators}

@@ -8,6 +8,7 @@ from graphlin.core.limits import Limit
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Literal, Module, Site, Value, Values, merge
 from graphlin.core.system.call_values import argument_values, flattened
+from graphlin.core.system.definitions import short_name
 from graphlin.core.system.file_context import FileContext, fields_of
 from graphlin.core.system.pages.rules import PageRecordRule
 from graphlin.model.ids import NodeId
@@ -58,8 +59,7 @@ def components(context: FileContext, values: Values) -> tuple[NodeId, ...]:
 
 def _is_inline(function: Function) -> bool:
     """Whether a function has no name but its key's, as in `{ component: () => import("./Home") }`."""
-    definition = function.definition
-    return bool(definition.traits & Trait.ANONYMOUS) or definition.name.rpartition(".")[2][:1].islower()
+    return bool(function.definition.traits & Trait.ANONYMOUS) or short_name(function)[:1].islower()
 
 
 def _shown_by(context: FileContext, function: Function) -> Values:
@@ -83,5 +83,5 @@ def wrappers(context: FileContext, values: Values) -> Iterator[str]:
 
 
 def names_of(values: Values) -> list[str]:
-    named = (each.definition for each in values if isinstance(each, Function | Class))
-    return [each.name.rpartition(".")[2] for each in named if not each.traits & Trait.ANONYMOUS]
+    own = (each for each in values if isinstance(each, Function | Class))
+    return [short_name(each) for each in own if not each.definition.traits & Trait.ANONYMOUS]

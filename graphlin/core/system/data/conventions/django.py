@@ -23,7 +23,8 @@ from graphlin.core.system.data.findings import (
 from graphlin.core.system.data.naming import TableName, TableNaming, written_name
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.sql import parse_table
-from graphlin.core.system.data.table_resolver import TableResolver, short_name
+from graphlin.core.system.data.table_resolver import TableResolver
+from graphlin.core.system.definitions import short_name
 from graphlin.core.system.file_context import FileContext, Origin, fields_of
 from graphlin.core.system.packs.rules import ArgumentPlace, keyword, matches
 from graphlin.core.system.strings import plain

@@ -12,7 +12,8 @@ from graphlin.core.system.data.calls import call_origin, line_origin
 from graphlin.core.system.data.findings import Inheritance, Model, ModelParent, NameSource, TableAccess, named_model
 from graphlin.core.system.data.naming import TableName, in_schema
 from graphlin.core.system.data.rules import ConventionKeys
-from graphlin.core.system.data.table_resolver import TableResolver, short_name
+from graphlin.core.system.data.table_resolver import TableResolver
+from graphlin.core.system.definitions import short_name
 from graphlin.core.system.packs.rules import ArgumentPlace, matches
 from graphlin.model.graph import Relation
 

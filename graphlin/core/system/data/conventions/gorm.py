@@ -10,7 +10,8 @@ from graphlin.core.system.data.findings import Association, Model, named_model
 from graphlin.core.system.data.naming import TableName, TableNaming
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.sql import parse_table
-from graphlin.core.system.data.table_resolver import TableResolver, short_name
+from graphlin.core.system.data.table_resolver import TableResolver
+from graphlin.core.system.definitions import short_name
 from graphlin.core.system.packs.rules import keyword
 from graphlin.core.system.strings import plain
 

@@ -14,7 +14,8 @@ from graphlin.core.system.data.naming import TableName, TableNaming, written_nam
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.sql import parse_table, table_uses
 from graphlin.core.system.data.statements import statement_texts
-from graphlin.core.system.data.table_resolver import TableResolver, annotations, short_name
+from graphlin.core.system.data.table_resolver import TableResolver, annotations
+from graphlin.core.system.definitions import short_name
 from graphlin.core.system.packs.rules import ArgumentPlace, keyword, matches
 from graphlin.model.graph import Relation
 

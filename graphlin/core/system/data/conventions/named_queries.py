@@ -13,7 +13,8 @@ from graphlin.core.system.data.clients import connection_of
 from graphlin.core.system.data.findings import TableAccess, TableRef
 from graphlin.core.system.data.queries import NAMED, NAMED_QUERIES, WHOLE
 from graphlin.core.system.data.rules import ConventionKeys, DatabaseClient
-from graphlin.core.system.data.table_resolver import TableResolver, short_name
+from graphlin.core.system.data.table_resolver import TableResolver
+from graphlin.core.system.definitions import short_name
 from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.packs.rules import ArgumentPlace, keyword, matches
 from graphlin.core.system.technologies import SQL

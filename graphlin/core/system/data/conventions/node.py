@@ -21,7 +21,8 @@ from graphlin.core.system.data.findings import (
 from graphlin.core.system.data.naming import TableName, TableNaming
 from graphlin.core.system.data.orm_files import SEQUELIZE_SWITCHES
 from graphlin.core.system.data.rules import ConventionKeys, TableOperation, TableOptions
-from graphlin.core.system.data.table_resolver import TableResolver, annotations, short_name
+from graphlin.core.system.data.table_resolver import TableResolver, annotations
+from graphlin.core.system.definitions import short_name
 from graphlin.core.system.file_context import FileContext, fields_of
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, keyword
 from graphlin.core.system.strings import is_known, plain
