@@ -10,6 +10,8 @@ from graphlin.model.ids import EdgeId, NodeId
 GRAPH_FORMAT = 1
 DEVELOPMENT = "development"
 """The `role` of what the system view leaves out unless it is asked for."""
+TYPE_ONLY = {"type_only": "true"}
+"""The details of an edge that exists only for types, so that none of its target's code runs by it."""
 
 
 class Kind(StrEnum):
@@ -22,6 +24,7 @@ class Kind(StrEnum):
     MODULE = "module"
     CLASS = "class"
     FUNCTION = "function"
+    CONSTANT = "constant"
     PACKAGE = "package"
     ROUTE = "route"
     PAGE = "page"
@@ -48,6 +51,7 @@ class Kind(StrEnum):
 SYSTEM_KINDS = frozenset({Kind.SERVICE, Kind.DATASTORE, Kind.QUEUE, Kind.CLIENT, Kind.EXTERNAL})
 ENTRY_POINT_KINDS = (Kind.ROUTE, Kind.PAGE, Kind.JOB, Kind.COMMAND)
 """The ways in which a program's code is started from outside. Each `calls` its handler."""
+DEFINITION_KINDS = (Kind.CLASS, Kind.FUNCTION, Kind.CONSTANT)
 RECORDED_KINDS = tuple(Kind)[tuple(Kind).index(Kind.BOUNDARY) :]
 ENTITY_KINDS = RECORDED_KINDS[: RECORDED_KINDS.index(Kind.NOTE)]
 
@@ -156,6 +160,24 @@ def is_doubtful(element: Element) -> bool:
 def is_for_development(element: Element) -> bool:
     """Whether a part, or an edge to one, exists only for development, tests or CI."""
     return element.details.get("role") == DEVELOPMENT
+
+
+def is_type_only(edge: Edge) -> bool:
+    return "type_only" in edge.details
+
+
+def is_callback(edge: Edge) -> bool:
+    """Whether a call is of a function that its source was handed. It holds only for the caller that passed that."""
+    return "callback" in edge.details
+
+
+def is_anonymous(node: Node) -> bool:
+    """Whether a function has no name by which code could call it, so that it runs as part of the code around it."""
+    return "anonymous" in node.details or short_name(node).startswith("<lambda")
+
+
+def short_name(node: Node) -> str:
+    return node.name.rpartition(".")[2]
 
 
 def author_of(element: Element) -> Basis | None:

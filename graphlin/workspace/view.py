@@ -1,7 +1,7 @@
 """Read-only access to one revision of a project's map, for the handlers of requests such as `find` and `diff`."""
 
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from attrs import frozen
@@ -107,12 +107,16 @@ class WorkspaceView:
         return redacted_text(path, text, rules) if is_copy or rules is not secret_rules() else text
 
     def excerpt(self, evidence: Evidence, context: int = 0) -> Excerpt:
+        return self.excerpts([evidence], context)[0]
+
+    def excerpts(self, evidence: Sequence[Evidence], context: int = 0) -> list[Excerpt]:
+        """Give the lines behind several pieces of evidence in one file, which is read and redacted once."""
         if not (self.policy.read_source and self.policy.display_evidence):
-            return bare(evidence, ExcerptState.HIDDEN)
-        path = evidence.path
-        copies = self.store.texts.of(path) if self.policy.persist_evidence else ()
-        text, shown = self.text(path), partial(self.shown, path)
-        return find_excerpt(evidence, text, copies, context, self._secret_lines(path), shown)
+            return [bare(item, ExcerptState.HIDDEN) for item in evidence]
+        path = evidence[0].path
+        copies = list(self.store.texts.of(path)) if self.policy.persist_evidence else ()
+        text, shown, refused = self.text(path), cache(partial(self.shown, path)), self._secret_lines(path)
+        return [find_excerpt(item, text, copies, context, refused, shown) for item in evidence]
 
     def _content(self, path: str) -> bytes | None:
         if not self.policy.read_source or is_credential_file(path) or not self._belongs(path):

@@ -6,9 +6,8 @@ from functools import cache
 
 from graphlin.core.graph.index import RevisionIndex, is_test
 from graphlin.core.graph.traversal import reachable
-from graphlin.core.queries.impact import short_name
 from graphlin.core.system.data.migrations import is_migration
-from graphlin.model.graph import ENTRY_POINT_KINDS, Edge, Kind, Node, Relation, author_of
+from graphlin.model.graph import ENTRY_POINT_KINDS, Edge, Kind, Node, Relation, author_of, is_anonymous
 from graphlin.model.ids import NodeId
 
 _NAMING_NEEDS_AN_IMPORT = frozenset({"python", "javascript", "typescript"})
@@ -110,4 +109,4 @@ class Callbacks:
 
     def _is_passed_around(self, function: Node) -> bool:
         mentions = (edge.relation is Relation.DEPENDS_ON for edge in self._index.graph.edges_to(function.id))
-        return function.kind is Kind.FUNCTION and (short_name(function).startswith("<lambda") or any(mentions))
+        return function.kind is Kind.FUNCTION and (is_anonymous(function) or any(mentions))

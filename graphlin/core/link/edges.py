@@ -18,7 +18,7 @@ from graphlin.core.link.reach import Reached, arguments_of, caused_calls, dispat
 from graphlin.core.link.resolver import Folder, Package, Target
 from graphlin.core.link.values import Class, Foreign, Function, Module, Site, Value, Values
 from graphlin.model.coverage import FileGaps
-from graphlin.model.graph import Classification, Edge, Evidence, Kind, Node, Relation, Validity
+from graphlin.model.graph import TYPE_ONLY, Classification, Edge, Evidence, Kind, Node, Relation, Validity
 from graphlin.model.ids import NodeId, edge_id, node_id
 
 EVIDENCE = Limit(4_000, "places that support one edge")
@@ -94,6 +94,7 @@ class _Links:
         self._is_test = is_test
         self._edges: dict[tuple[NodeId, Relation, NodeId], dict[Evidence, None]] = {}
         self._accepted: set[tuple[NodeId, Relation, NodeId]] = set()
+        self._at_run_time: set[tuple[NodeId, Relation, NodeId]] = set()
         self._packages: dict[NodeId, Node] = {}
         self._targets: dict[NodeId, None] = {}
         self._unresolved_imports: dict[str, None] = {}
@@ -163,6 +164,7 @@ class _Links:
                 EVIDENCE.cut(evidence),
                 Validity.CURRENT,
                 self._classification(key),
+                details={} if key in self._at_run_time else TYPE_ONLY,
             )
             for key, evidence in self._edges.items()
         )
@@ -192,9 +194,8 @@ class _Links:
             return
         if runs:
             self._targets[id] = None
-        self._add(
-            code_id(self._file), Relation.DEPENDS_ON, id, evidence, isinstance(target, Package) and target.doubtful
-        )
+        doubtful = isinstance(target, Package) and target.doubtful
+        self._add(code_id(self._file), Relation.DEPENDS_ON, id, evidence, doubtful, is_for_types=not runs)
 
     def _add_caused(self, cause: Site, site: Site, callees: Iterable[Class | Function]) -> None:
         """Add the edges of a callback's call: `site` is where it is called, and `cause` where this file passed it."""
@@ -214,12 +215,20 @@ class _Links:
         return self._add(source, relation, code_id(target.file, target.index), evidence, doubtful)
 
     def _add(
-        self, source: NodeId, relation: Relation, target: NodeId, evidence: Evidence, doubtful: bool = False
+        self,
+        source: NodeId,
+        relation: Relation,
+        target: NodeId,
+        evidence: Evidence,
+        doubtful: bool = False,
+        is_for_types: bool = False,
     ) -> dict[Evidence, None]:
         self._evaluator.spend(_WORK_AN_EDGE)
         key = (source, relation, target)
         if not doubtful:
             self._accepted.add(key)
+        if not is_for_types:
+            self._at_run_time.add(key)
         cited = self._edges.setdefault(key, {})
         cited[evidence] = None
         return cited

@@ -1,13 +1,13 @@
 """Finds all that depends on some nodes: up the calls and imports, and along the data that they write or publish."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from attrs import frozen
 
 from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex
-from graphlin.core.graph.reader import GraphReader
-from graphlin.model.graph import Edge, Kind, Node, Relation
+from graphlin.core.queries.inheritance import Inheritance
+from graphlin.model.graph import Edge, Kind, Node, Relation, is_anonymous
 from graphlin.model.ids import NodeId
 
 _ANY = frozenset(Relation) - {Relation.CONTAINS, Relation.DESCRIBES}
@@ -48,7 +48,7 @@ def impact(
     frontier = [(node, _ANY) for node in contents(index, ids)]
     visited = {(node.id, onward) for node, onward in frontier}
     listed = {node.id for node, _ in frontier}
-    inheritance = _Inheritance(index.graph)
+    inheritance = Inheritance(index.graph)
     hits: list[Hit] = []
     distance = 0
     while frontier and distance != max_distance:
@@ -97,12 +97,8 @@ def acting_parts(index: RevisionIndex, id: NodeId, edge: Edge | None) -> tuple[N
     return tuple(part for part in index.parts_of(id) if not narrowed or part in narrowed)
 
 
-def short_name(node: Node) -> str:
-    return node.name.rpartition(".")[2]
-
-
 def _steps(
-    index: RevisionIndex, inheritance: "_Inheritance", node: Node, onward: frozenset[Relation]
+    index: RevisionIndex, inheritance: Inheritance, node: Node, onward: frozenset[Relation]
 ) -> Iterator[_ImpactStep]:
     for edge in index.graph.edges_to(node.id):
         if edge.relation in onward:
@@ -118,25 +114,8 @@ def _steps(
         return
     if node.details.get("role") == "constructor":
         yield _ImpactStep(node.parent, "is constructed by")
-    elif short_name(node).startswith("<lambda"):
+    elif is_anonymous(node):
         yield _ImpactStep(node.parent, "holds")
     else:
-        for method in inheritance.overridden(node.parent, short_name(node)):
+        for method in inheritance.overridden(node):
             yield _ImpactStep(method.id, "is overridden by", onward=_CALLERS)
-
-
-class _Inheritance:
-    """Finds the methods that a method overrides, since a call to one of those may land in the override."""
-
-    def __init__(self, graph: GraphReader) -> None:
-        self._graph = graph
-        self._inherited: dict[NodeId, Sequence[Node]] = {}
-
-    def overridden(self, owner: NodeId, name: str) -> list[Node]:
-        if owner not in self._inherited:
-            classes = [owner]
-            for id in classes:
-                bases = (edge.target for edge in self._graph.edges_from(id) if edge.relation is Relation.EXTENDS)
-                classes += (base for base in bases if base not in classes)
-            self._inherited[owner] = [member for id in classes[1:] for member in self._graph.children(id)]
-        return [node for node in self._inherited[owner] if node.kind is Kind.FUNCTION and short_name(node) == name]

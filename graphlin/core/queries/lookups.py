@@ -7,10 +7,10 @@ from itertools import groupby
 from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.queries import results
-from graphlin.core.queries.impact import acting_parts, contents, impact, short_name
+from graphlin.core.queries.impact import acting_parts, contents, impact
 from graphlin.core.queries.selectors import select, select_some
 from graphlin.model.coverage import FileGaps
-from graphlin.model.graph import SYSTEM_KINDS, Edge, Evidence, Kind, Node, Relation, author_of, is_doubtful
+from graphlin.model.graph import SYSTEM_KINDS, Edge, Evidence, Kind, Node, Relation, author_of, is_doubtful, short_name
 from graphlin.model.ids import NodeId
 
 MAX_SHOWN = 10

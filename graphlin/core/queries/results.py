@@ -27,6 +27,15 @@ class NodeSummary:
 
 
 @frozen
+class SourceLine:
+    """One line of a file, redacted, and without its indentation."""
+
+    path: str
+    line: int
+    text: str
+
+
+@frozen
 class UnresolvedCalls:
     """Counts calls like `x.save()` that match a node's name but whose `x` is unknown. Each may be a missed caller."""
 

@@ -383,6 +383,7 @@ export type Kind =
   | "module"
   | "class"
   | "function"
+  | "constant"
   | "package"
   | "route"
   | "page"

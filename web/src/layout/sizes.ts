@@ -52,6 +52,7 @@ const METRICS: Partial<Record<Kind, Metrics>> = {
   external: { ...PART, type: { fontSize: 15, fontWeight: 560 }, inset: 24, height: 64, icon: 22 },
   folder: { ...CODE, type: { fontSize: 15, fontWeight: 600 }, minWidth: 128, height: 62, icon: 0, inset: 14, drop: 4 },
   function: { ...CODE, height: 36, inset: 14 },
+  constant: { ...CODE, height: 36, inset: 14 },
   route: ENTRY_POINT,
   page: ENTRY_POINT,
   job: ENTRY_POINT,
