@@ -12,6 +12,8 @@ DEVELOPMENT = "development"
 """The `role` of what the system view leaves out unless it is asked for."""
 TYPE_ONLY = {"type_only": "true"}
 """The details of an edge that exists only for types, so that none of its target's code runs by it."""
+CALLBACK = {"callback": "true"}
+"""The details of a helper's call of a function that it was handed."""
 
 
 class Kind(StrEnum):

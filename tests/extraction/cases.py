@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from graphlin.core.graph.system_view import system_view
-from graphlin.model.graph import Classification, Kind
+from graphlin.model.graph import Classification, Kind, is_callback
 
 _BLOCK = re.compile(r"^```\w*(?: +([^\n]+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 _CODE = (Kind.MODULE, Kind.CLASS, Kind.FUNCTION)
@@ -45,6 +45,8 @@ def describe(mapped, aspect):
     if aspect == "roles":
         modules = (node for node in nodes if node.kind is Kind.MODULE)
         return sorted(f"{node.path}: {node.details.get('role', 'product')}" for node in modules)
+    if aspect == "callbacks":
+        return sorted(f"{_name(by_id[it.source])} -> {_name(by_id[it.target])}" for it in edges if is_callback(it))
     if aspect == "members":
         return sorted(f"{_name(node)} in {part}" for node in nodes for part in node.member_of)
     if aspect.startswith("details "):

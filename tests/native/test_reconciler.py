@@ -9,7 +9,7 @@ from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.reconciler import Reconciler
 from graphlin.core.graph.schema import MAX_ITEMS, MAX_TEXT_LENGTH
 from graphlin.model.artifact import ReadOutcome
-from graphlin.model.graph import Basis, Claims, Classification, Edge, Node, Validity
+from graphlin.model.graph import CALLBACK, TYPE_ONLY, Basis, Claims, Classification, Edge, Node, Validity
 from graphlin.model.patch import Patch
 from tests.native.graphs import cite, edge, node
 from tests.native.strategies import SEEDED
@@ -61,6 +61,15 @@ def books():
 def test_only_what_changed_makes_an_operation(books):
     assert books.update(a=[A, F]) == books.restart() == ()
     assert [operation.node.id for operation in books.update(a=[A, evolve(F, evidence=cite("a.py", 9))])] == [F.id]
+
+
+@pytest.mark.parametrize("details", [TYPE_ONLY, CALLBACK])
+def test_an_edge_is_only_for_types_or_a_callback_if_every_claim_says_so(books, details):
+    narrow = evolve(G_CALLS_F, details=details)
+    books.update(other=[narrow])
+    assert books.elements[narrow.id].details == {}
+    books.update(b=[B, G, narrow])
+    assert books.elements[narrow.id].details == details
 
 
 def test_an_edge_and_a_child_wait_for_their_node_and_return_with_it(books):

@@ -6,11 +6,13 @@ from heapq import nsmallest
 from attrs import evolve
 
 from graphlin.core.graph.schema import MAX_ITEMS
-from graphlin.model.graph import Basis, Classification, Edge, Element, Evidence, Node, Validity
+from graphlin.model.graph import CALLBACK, TYPE_ONLY, Basis, Classification, Edge, Element, Evidence, Node, Validity
 
 MAX_MERGED_NODE_EVIDENCE = 64
 """The most places that a merged node cites. Thousands of files may claim one package, each with its own edge."""
 
+_NARROWING = (*TYPE_ONLY, *CALLBACK)
+"""Details that say that an edge is less than it seems. Each holds only if every claim has it."""
 _PRECEDENCE = {basis: rank for rank, basis in enumerate(Basis)}
 
 
@@ -26,12 +28,16 @@ def merge(claims: Collection[Element]) -> Element:
     # An agent's word does not settle what the parser left in doubt.
     judges = [claim for claim in ranked if _basis_rank(claim) < _PRECEDENCE[Basis.AGENT]] or ranked
     accepted = any(claim.classification is Classification.ACCEPTED for claim in judges)
+    details = {key: value for claim in reversed(ranked) for key, value in claim.details.items()}
+    for key in _NARROWING:
+        if key in details and not all(key in claim.details for claim in ranked):
+            del details[key]
     return evolve(
         best,
         evidence=tuple(nsmallest(limit, {item for claim in ranked for item in claim.evidence}, key=_evidence_rank)),
         classification=Classification.ACCEPTED if accepted else Classification.TENTATIVE,
         member_of=() if holds_for_all else tuple(sorted(members)[:MAX_ITEMS]),
-        details={key: value for claim in reversed(ranked) for key, value in claim.details.items()},
+        details=details,
     )
 
 

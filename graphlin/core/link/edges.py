@@ -14,11 +14,20 @@ from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.limits import Limit
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import cite, code_id, is_module
-from graphlin.core.link.reach import Reached, arguments_of, caused_calls, dispatched_calls, references
+from graphlin.core.link.reach import (
+    CausedCall,
+    Reached,
+    arguments_of,
+    caused_calls,
+    dispatched_calls,
+    own_code,
+    references,
+    wrapped_calls,
+)
 from graphlin.core.link.resolver import Folder, Package, Target
 from graphlin.core.link.values import Class, Foreign, Function, Module, Site, Value, Values
 from graphlin.model.coverage import FileGaps
-from graphlin.model.graph import TYPE_ONLY, Classification, Edge, Evidence, Kind, Node, Relation, Validity
+from graphlin.model.graph import CALLBACK, TYPE_ONLY, Classification, Edge, Evidence, Kind, Node, Relation, Validity
 from graphlin.model.ids import NodeId, edge_id, node_id
 
 EVIDENCE = Limit(4_000, "places that support one edge")
@@ -40,6 +49,8 @@ class FileLinks:
     """The calls that were not resolved, each as its caller and the `any_method` of its name."""
     tests: frozenset[NodeId] = frozenset()
     """The functions that the language marks as tests."""
+    callbacks: tuple[tuple[NodeId, NodeId], ...] = ()
+    """Each helper with a function that this file hands it, whether or not an edge joins them."""
 
 
 def any_method(callee: str) -> NodeId:
@@ -58,7 +69,7 @@ class FileUses(Struct, array_like=True, frozen=True, gc=False):
         """`loaded` are the modules that the file imports by a name which it holds as a string."""
         edges = (edge for edge in links.edges if edge.relation is Relation.CALLS or edge.target.startswith("function:"))
         calls = [(edge.source, edge.target) for edge in edges if edge.source != edge.target]
-        calls = [call for call in (*calls, *links.open_calls) if call[0] not in links.tests]
+        calls = [call for call in (*calls, *links.callbacks, *links.open_calls) if call[0] not in links.tests]
         return cls((*links.targets, *loaded), zlib.compress(msgpack.encode(calls), 1))
 
     def calls(self) -> list[tuple[NodeId, NodeId]]:
@@ -69,8 +80,8 @@ class FileUses(Struct, array_like=True, frozen=True, gc=False):
 _decode_calls = msgpack.Decoder(list[tuple[NodeId, NodeId]]).decode
 
 
-def link_file(evaluator: Evaluator, file: FileFacts, callees: Mapping[int, Values], *, is_test: bool) -> FileLinks:
-    links = _Links(evaluator, file, is_test)
+def link_file(evaluator: Evaluator, file: FileFacts, callees: Mapping[int, Values], *, is_product: bool) -> FileLinks:
+    links = _Links(evaluator, file, is_product)
     reached = ((Site(file, file.calls[index]), values) for index, values in callees.items())
     for add in (links.add_imports, links.add_bases, partial(links.add_calls, reached)):
         with evaluator.budget(file):
@@ -87,14 +98,16 @@ def package_node(package: Package, evidence: Evidence) -> Node:
 class _Links:
     """Collects one file's edges, merging the evidence of those that repeat."""
 
-    def __init__(self, evaluator: Evaluator, file: FileFacts, is_test: bool) -> None:
+    def __init__(self, evaluator: Evaluator, file: FileFacts, is_product: bool) -> None:
         self._evaluator = evaluator
         self._resolver = evaluator.resolver(file.language)
         self._file = file
-        self._is_test = is_test
+        self._is_product = is_product
         self._edges: dict[tuple[NodeId, Relation, NodeId], dict[Evidence, None]] = {}
         self._accepted: set[tuple[NodeId, Relation, NodeId]] = set()
         self._at_run_time: set[tuple[NodeId, Relation, NodeId]] = set()
+        self._for_all_callers: set[tuple[NodeId, Relation, NodeId]] = set()
+        self._callbacks: dict[tuple[NodeId, NodeId], None] = {}
         self._packages: dict[NodeId, Node] = {}
         self._targets: dict[NodeId, None] = {}
         self._unresolved_imports: dict[str, None] = {}
@@ -132,7 +145,7 @@ class _Links:
             self._add_at(site, Relation.CALLS, function)
         for site, callees in reached:
             call = site.call
-            own = _own(callees) if callees else ()
+            own = own_code(callees) if callees else ()
             if own:
                 self._add_call(site, own)
             elif call.kind != CallKind.ANNOTATION and not (callees and any(map(_is_surely_foreign, callees))):
@@ -140,18 +153,18 @@ class _Links:
                 self._open_calls[call.owner, call.name] = None
             if call.kind != CallKind.DECORATOR and (call.arguments or call.keywords):
                 for named in references(self._evaluator, file, arguments_of(call)):
-                    is_own_lambda = named.file is file and named.definition.traits & Trait.ANONYMOUS
-                    if not is_own_lambda and (named.file, named.index) != (file, call.owner):
-                        self._add_at(site, Relation.DEPENDS_ON, named)
+                    self._add_passed(site, named)
 
     def _add_call(self, site: Site, callees: tuple[Class | Function, ...]) -> None:
         relation = Relation.DEPENDS_ON if site.call.kind == CallKind.ANNOTATION else Relation.CALLS
         doubtful = len(callees) > MAX_CERTAIN_CALLEES and _count(callees) > MAX_CERTAIN_CALLEES
         for callee in callees:
             self._add_at(site, relation, callee, doubtful)
+            for wrapped in wrapped_calls(self._evaluator, callee, set()) if callee.closure else ():
+                self._add_at(site, relation, wrapped, doubtful or (type(callee) is Function and callee.doubtful))
         dispatched = dispatched_calls(self._evaluator, site, callees, set()) if self._resolver.follows_receivers else ()
-        for inner, found in (*caused_calls(self._evaluator, site, callees, set()), *dispatched):
-            self._add_caused(site, inner, _own(found))
+        for caused in (*caused_calls(self._evaluator, site, callees, set()), *dispatched):
+            self._add_caused(site, caused)
 
     def finish(self) -> FileLinks:
         file = self._file
@@ -164,7 +177,7 @@ class _Links:
                 EVIDENCE.cut(evidence),
                 Validity.CURRENT,
                 self._classification(key),
-                details={} if key in self._at_run_time else TYPE_ONLY,
+                details=self._details(key),
             )
             for key, evidence in self._edges.items()
         )
@@ -173,7 +186,11 @@ class _Links:
         )
         open_calls = tuple((code_id(file, owner), NodeId(f".{name}")) for owner, name in self._open_calls if name)
         tests = frozenset(code_id(file, each) for each in range(len(file.definitions)) if is_inline_test(file, each))
-        return FileLinks(edges, tuple(self._packages.values()), gaps, tuple(self._targets), open_calls, tests)
+        packages, targets = tuple(self._packages.values()), tuple(self._targets)
+        return FileLinks(edges, packages, gaps, targets, open_calls, tests, tuple(self._callbacks))
+
+    def _details(self, key: tuple[NodeId, Relation, NodeId]) -> Mapping[str, str]:
+        return TYPE_ONLY if key not in self._at_run_time else {} if key in self._for_all_callers else CALLBACK
 
     def _classification(self, key: tuple[NodeId, Relation, NodeId]) -> Classification:
         return Classification.ACCEPTED if key in self._accepted else Classification.TENTATIVE
@@ -197,22 +214,40 @@ class _Links:
         doubtful = isinstance(target, Package) and target.doubtful
         self._add(code_id(self._file), Relation.DEPENDS_ON, id, evidence, doubtful, is_for_types=not runs)
 
-    def _add_caused(self, cause: Site, site: Site, callees: Iterable[Class | Function]) -> None:
-        """Add the edges of a callback's call: `site` is where it is called, and `cause` where this file passed it."""
-        from_test = self._is_test or is_inline_test(self._file, cause.call.owner)
-        if from_test and not (self._evaluator.project.is_test(site.file) or is_inline_test(site.file, site.call.owner)):
-            return  # What a test injects says nothing of the product.
-        for callee in callees:
-            evidence = self._add_at(site, Relation.CALLS, callee)
-            evidence[cite(self._file, cause.call.start_line, cause.call.end_line)] = None
+    def _add_caused(self, cause: Site, caused: CausedCall) -> None:
+        """Add the edges for a call elsewhere whose callee this file decides, by what it passes at `cause`."""
+        file, (site, callee, is_callback) = self._file, caused
+        is_from_product = self._is_product and not is_inline_test(file, cause.call.owner)
+        is_in_product = self._evaluator.project.is_product(site.file) and not is_inline_test(site.file, site.call.owner)
+        holds = is_from_product or not is_in_product  # What a test or an example injects says nothing of the product.
+        if is_callback or not holds:
+            self._add_passed(cause, callee)
+        if holds and is_callback:
+            self._callbacks[code_id(site.file, site.call.owner), code_id(callee.file, callee.index)] = None
+        if holds and (not is_callback or callee.file is site.file):
+            evidence = self._add_at(site, Relation.CALLS, callee, is_callback=is_callback)
+            evidence[cite(file, cause.call.start_line, cause.call.end_line)] = None
+
+    def _add_passed(self, site: Site, passed: Class | Function) -> None:
+        """Make the code that passes a function depend on it. An anonymous one already belongs to its parent."""
+        is_own = passed.definition.traits & Trait.ANONYMOUS or passed.index == site.call.owner
+        if not (is_own and passed.file is self._file):
+            self._add_at(site, Relation.DEPENDS_ON, passed)
 
     def _add_at(
-        self, site: Site, relation: Relation, target: Class | Function, doubtful: bool = False
+        self,
+        site: Site,
+        relation: Relation,
+        target: Class | Function,
+        doubtful: bool = False,
+        is_callback: bool = False,
     ) -> dict[Evidence, None]:
         call = site.call
         evidence = self._evaluator.project.cite(site.file, call.start_line, call.end_line)
         source, doubtful = code_id(site.file, call.owner), doubtful or (type(target) is Function and target.doubtful)
-        return self._add(source, relation, code_id(target.file, target.index), evidence, doubtful)
+        return self._add(
+            source, relation, code_id(target.file, target.index), evidence, doubtful, is_callback=is_callback
+        )
 
     def _add(
         self,
@@ -222,6 +257,7 @@ class _Links:
         evidence: Evidence,
         doubtful: bool = False,
         is_for_types: bool = False,
+        is_callback: bool = False,
     ) -> dict[Evidence, None]:
         self._evaluator.spend(_WORK_AN_EDGE)
         key = (source, relation, target)
@@ -229,13 +265,11 @@ class _Links:
             self._accepted.add(key)
         if not is_for_types:
             self._at_run_time.add(key)
+        if not is_callback:
+            self._for_all_callers.add(key)
         cited = self._edges.setdefault(key, {})
         cited[evidence] = None
         return cited
-
-
-def _own(callees: Values) -> tuple[Class | Function, ...]:
-    return tuple([callee for callee in callees if type(callee) is Function or type(callee) is Class])
 
 
 def _is_surely_foreign(callee: Value) -> bool:

@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Any, Protocol, TypeVar, TypeVarTuple
 from zlib import crc32
 
-from graphlin.core.facts.file import TEST_KINDS, AttributeStore, Call, Definition, FileFacts, FileKind, Parameter
+from graphlin.core.facts.file import LIKELY_KINDS, AttributeStore, Call, Definition, FileFacts, FileKind, Parameter
 from graphlin.core.facts.parsed import ParsedFile
 from graphlin.core.facts.readers import ConfigTable, Reader
 from graphlin.core.limits import note_again, noting_limits
@@ -171,10 +171,11 @@ class ProjectView:
         self.reads.add((path, _PRESENCE))
         return self._facts.get(path)
 
-    def is_test(self, file: FileFacts) -> bool:
-        if file.kind is FileKind.LIKELY_TEST:
+    def is_product(self, file: FileFacts) -> bool:
+        """Whether a file is neither a test nor an example, or the product uses it despite its name."""
+        if file.kind in LIKELY_KINDS:
             self.reads.add((use_key(file.path), _PRESENCE))
-        return file.kind in TEST_KINDS and file.path not in self._facts.used
+        return file.kind is FileKind.PRODUCT or file.path in self._facts.used
 
     def configuration(self, path: str, reader: Reader[T]) -> T | None:
         """What a reader found in the file at this path."""

@@ -1,6 +1,7 @@
 """Finds what a file's calls reach, including calls elsewhere that its arguments decide, such as a callback's."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from graphlin.core.facts.expressions import (
     Argument,
@@ -23,9 +24,19 @@ from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Frame, Function, Instance, Literal, Module, Site, Value, Values
 
 HANDOFFS = Limit(12, "hand-offs of one callback")
+WRAPPERS = Limit(200, "wrappers behind one call")
 
 Reached = tuple[Site, Values]
 """A call and its callees."""
+
+
+class CausedCall(NamedTuple):
+    """A call inside another function, with one callee that a caller's arguments decide."""
+
+    site: Site
+    callee: Class | Function
+    is_callback: bool = False
+    """Whether the callee was handed over to be called, and so belongs to that caller. An object's method is not."""
 
 
 def own_calls(evaluator: Evaluator, file: FileFacts) -> dict[int, Values]:
@@ -69,7 +80,7 @@ def is_new(site: Site, seen: set[Site]) -> bool:
 
 def caused_calls(
     evaluator: Evaluator, site: Site, callees: Values, seen: set[Site], handoffs: int = 0
-) -> Iterator[Reached]:
+) -> Iterator[CausedCall]:
     """The calls inside the callees that this site's arguments resolve, as when a callback is passed and then called."""
     if site.call.kind > CallKind.NEW or (handoffs and not is_new(site, seen)):
         return
@@ -87,7 +98,7 @@ def caused_calls(
 
 def dispatched_calls(
     evaluator: Evaluator, site: Site, callees: Values, seen: set[Site], handoffs: int = 0
-) -> Iterator[Reached]:
+) -> Iterator[CausedCall]:
     """The calls on `this` in an inherited method that reach an override in the receiver's own class."""
     for function in callees:
         if type(function) is not Function or type(receiver := function.receiver) is not Instance or not receiver.site:
@@ -101,10 +112,68 @@ def dispatched_calls(
                 inner = Site(file, call, calls.frame(function, site))
                 anyway = {_identity(each) for each in calls.callees(Site(file, call))}
                 reached = calls.callees(inner)
-                if found := tuple(each for each in reached if _identity(each) not in anyway):
-                    yield inner, found
+                yield from (CausedCall(inner, each) for each in own_code(reached) if _identity(each) not in anyway)
                 if is_new(inner, seen) and HANDOFFS.allows(handoffs):
                     yield from dispatched_calls(evaluator, inner, reached, seen, handoffs + 1)
+
+
+def wrapped_calls(evaluator: Evaluator, wrapper: Value, seen: set[Value]) -> Iterator[Class | Function]:
+    """What a function that was made around others runs when it is called: `save`, for what `retrying(save)` gave."""
+    if type(wrapper) is not Function or wrapper.closure is None or wrapper in seen or not WRAPPERS.allows(len(seen)):
+        return
+    seen.add(wrapper)
+    file = wrapper.file
+    frame: Frame | None = wrapper.closure
+    while frame is not None:
+        maker = Function(file, frame.definition)
+        for parameter in evaluator.project.flows(file, maker.definition) if frame.site else ():
+            for call in (file.calls[index] for index in parameter.called_in):
+                if _lies_in(file, call.owner, wrapper.index):
+                    for caused in _decided(evaluator, maker, Site(file, call, wrapper.closure)):
+                        if caused.is_callback:
+                            yield caused.callee
+                            yield from wrapped_calls(evaluator, caused.callee, seen)
+        frame = frame.closure
+
+
+def own_code(values: Values) -> tuple[Class | Function, ...]:
+    """The project's classes and functions among some values."""
+    return tuple([each for each in values if type(each) is Function or type(each) is Class])
+
+
+def _lies_in(file: FileFacts, inner: int, outer: int) -> bool:
+    while inner > outer:
+        inner = file.definitions[inner].parent
+    return inner == outer
+
+
+def _decided(evaluator: Evaluator, given_to: Function, inner: Site) -> list[CausedCall]:
+    """What a call reaches only by the arguments that its frame holds, which were given to the function `given_to`."""
+    anyway = evaluator.calls.callees(Site(inner.file, inner.call))
+    possible, certain = set(map(_identity, anyway)), {_identity(each) for each in anyway if not _is_doubtful(each)}
+    return [
+        CausedCall(inner, each, _identity(each) not in possible and not _is_injected(evaluator, given_to, inner, each))
+        for each in own_code(evaluator.calls.callees(inner))
+        if _identity(each) not in certain
+    ]
+
+
+def _is_injected(evaluator: Evaluator, given_to: Function, site: Site, callee: Class | Function) -> bool:
+    """Whether a call is of a method of an object that was passed in, such as a repository.
+
+    A module, a class or a record counts as such an object only if it is kept for later, and was not written for the
+    call as a record of options is.
+    """
+    written = site.call.callee
+    if type(callee) is not Function or not isinstance(written, Attribute | Index):
+        return False
+    objects = evaluator.evaluate(site.file, written.base, site.frame)
+    if type(callee.receiver) is Instance:
+        return callee.receiver in objects
+    passers = {each.file for each in site.frame.stack} if site.frame else ()
+    return site.call.owner != given_to.index and any(
+        isinstance(each, Module | Class) or (type(each) is Literal and each.file not in passers) for each in objects
+    )
 
 
 def _through(
@@ -115,7 +184,7 @@ def _through(
     parameter: Parameter,
     seen: set[Site],
     handoffs: int,
-) -> Iterator[Reached]:
+) -> Iterator[CausedCall]:
     calls, file = evaluator.calls, function.file
     frame = calls.frame(function, site)
     is_key = Index in [type(file.calls[index].callee) for index in parameter.called_in]
@@ -126,11 +195,9 @@ def _through(
         return
     for index in parameter.called_in:
         inner = inner_site(evaluator, function, frame, index)
-        anyway = {_identity(each) for each in calls.callees(Site(file, inner.call)) if not _is_doubtful(each)}
-        found = tuple(each for each in calls.callees(inner) if _identity(each) not in anyway)
-        if found:
-            yield inner, found
-            yield from caused_calls(evaluator, inner, found, seen, handoffs + 1)
+        if found := _decided(evaluator, function, inner):
+            yield from found
+            yield from caused_calls(evaluator, inner, tuple(each.callee for each in found), seen, handoffs + 1)
     if any(isinstance(value, (Function, Class)) for value in given):
         for index in parameter.passed_in:
             inner = inner_site(evaluator, function, frame, index)

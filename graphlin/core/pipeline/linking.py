@@ -7,7 +7,7 @@ from attrs import evolve
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
-from graphlin.core.facts.file import LIKELY_KINDS, TEST_KINDS, FileFacts, FileKind
+from graphlin.core.facts.file import LIKELY_KINDS, FileFacts, FileKind
 from graphlin.core.graph.claim_index import NO_CLAIMS, PackedClaims, pack_claims
 from graphlin.core.languages import RESOLVERS
 from graphlin.core.limits import noting_limits, with_noted
@@ -95,7 +95,7 @@ def _link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
     try:
         kind = _kind_of(evaluator, file, rules)
         callees = own_calls(evaluator, file)
-        links = link_file(evaluator, file, callees, is_test=kind in TEST_KINDS and not is_used)
+        links = link_file(evaluator, file, callees, is_product=kind is FileKind.PRODUCT or is_used)
         named = named_modules(evaluator, rules.for_language(file.language), file)
         gaps, uses = links.gaps, FileUses.of(links, (NodeId(f"module:{each}") for each in named))
         if kind is FileKind.PRODUCT or is_used:
