@@ -112,7 +112,8 @@ def dispatched_calls(
                 inner = Site(file, call, calls.frame(function, site))
                 anyway = {_identity(each) for each in calls.callees(Site(file, call))}
                 reached = calls.callees(inner)
-                yield from (CausedCall(inner, each) for each in own_code(reached) if _identity(each) not in anyway)
+                for each in (each for each in own_code(reached) if _identity(each) not in anyway):
+                    yield CausedCall(inner, each, type(each) is not Function or each.receiver != receiver)
                 if is_new(inner, seen) and HANDOFFS.allows(handoffs):
                     yield from dispatched_calls(evaluator, inner, reached, seen, handoffs + 1)
 
@@ -161,8 +162,8 @@ def _decided(evaluator: Evaluator, given_to: Function, inner: Site) -> list[Caus
 def _is_injected(evaluator: Evaluator, given_to: Function, site: Site, callee: Class | Function) -> bool:
     """Whether a call is of a method of an object that was passed in, such as a repository.
 
-    A module, a class or a record counts as such an object only if it is kept for later, and was not written for the
-    call as a record of options is.
+    A module, a class or a record counts as such an object only if it is kept for later, and comes from a third file,
+    as a record of options does not.
     """
     written = site.call.callee
     if type(callee) is not Function or not isinstance(written, Attribute | Index):
@@ -170,10 +171,9 @@ def _is_injected(evaluator: Evaluator, given_to: Function, site: Site, callee: C
     objects = evaluator.evaluate(site.file, written.base, site.frame)
     if type(callee.receiver) is Instance:
         return callee.receiver in objects
-    passers = {each.file for each in site.frame.stack} if site.frame else ()
-    return site.call.owner != given_to.index and any(
-        isinstance(each, Module | Class) or (type(each) is Literal and each.file not in passers) for each in objects
-    )
+    if site.call.owner == given_to.index or (site.frame and any(it.file is callee.file for it in site.frame.stack)):
+        return False
+    return any(isinstance(each, Module | Class | Literal) and each.file is callee.file for each in objects)
 
 
 def _through(
