@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from graphlin.core.graph.system_view import system_view
-from graphlin.model.graph import Classification, Kind, is_callback
+from graphlin.model.graph import DEFINITION_KINDS, Classification, Kind, is_callback, is_type_only
 
 _BLOCK = re.compile(r"^```\w*(?: +([^\n]+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-_CODE = (Kind.MODULE, Kind.CLASS, Kind.FUNCTION)
+_CODE = (Kind.MODULE, *DEFINITION_KINDS)
 
 
 @dataclass
@@ -62,7 +62,7 @@ def describe(mapped, aspect):
         )
     return sorted(
         f"{_name(by_id[edge.source])} {edge.relation + ' ' if aspect == 'system edges' else ''}-> "
-        f"{_name(by_id[edge.target])}{_doubt(edge)}"
+        f"{_name(by_id[edge.target])}{_doubt(edge)}{' (type)' * (aspect == 'references' and is_type_only(edge))}"
         for edge in edges
         if _aspect(edge, by_id[edge.source].kind, by_id[edge.target].kind) == aspect
     )
@@ -72,7 +72,7 @@ def _aspect(edge, source, target):
     if source not in _CODE or target not in (*_CODE, Kind.FOLDER, Kind.PACKAGE):
         return "system edges"
     if edge.relation == "depends_on":
-        return "references" if target in (Kind.CLASS, Kind.FUNCTION) else "imports"
+        return "references" if target in DEFINITION_KINDS else "imports"
     return str(edge.relation)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from graphlin.core.link.dependents import readers_affected
 from graphlin.core.link.project import ProjectFacts, export_key
-from graphlin.core.link.reads import BodyOf, ExportOf, FlowsOf, MemberOf, SettingsOf, StoresTo, WholeFile
+from graphlin.core.link.reads import BodyOf, ConstantOf, ExportOf, FlowsOf, MemberOf, SettingsOf, StoresTo, WholeFile
 from graphlin.core.pipeline.linking import link
 from graphlin.packs import load_rules
 from tests.extraction.cases import load_cases
@@ -45,7 +45,7 @@ def watch(file, used):
             parameter.passed_in = watched(parameter.passed_in, lambda key=key: uses(FlowsOf(key)))
     for table in ("definitions", "bindings", "calls"):
         setattr(file, table, watched(getattr(file, table), uses, on_key=lambda index: None))
-    file.exports = watched(file.exports, uses, lambda name: uses(ExportOf(name)))
+    file.exports = watched(file.exports, uses, lambda name: uses(ExportOf(name), ConstantOf(name)))
     file.settings = watched(file.settings, uses, lambda name: uses(SettingsOf(name)))
     file.stores = watched(file.stores, uses, lambda name: uses(StoresTo(name)))
 

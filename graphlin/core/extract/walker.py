@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from hashlib import blake2b
 from itertools import filterfalse
 from operator import attrgetter
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from msgspec.structs import replace
 from tree_sitter import Node
@@ -17,6 +17,7 @@ from graphlin.core.extract.loops import is_endless
 from graphlin.core.extract.path_tests import PathTests
 from graphlin.core.extract.request_tests import add_request_tests
 from graphlin.core.extract.scopes import Scope, Scopes
+from graphlin.core.extract.uses import TableSizes, UseTable
 from graphlin.core.facts.expressions import (
     KEYED,
     MODULE,
@@ -40,13 +41,16 @@ from graphlin.core.facts.file import (
     Binding,
     Call,
     CallKind,
+    Constant,
     Definition,
     FileFacts,
     Import,
     Parameter,
     Trait,
+    UseKind,
 )
 from graphlin.core.privacy import redact_name
+from graphlin.model.graph import Kind
 
 MAX_NAME = 300
 MAX_CALL_LINES = 12
@@ -61,6 +65,7 @@ _STATEMENT = re.compile(r"\s*(select|insert|update|delete|with|create|merge)\s",
 
 _is_comment = attrgetter("is_extra")
 
+Used = TypeVar("Used", bound=Expression | None)
 Segments = Sequence[str | Expression | None]
 Handler = Callable[[Any, Node], Expression | None]
 
@@ -76,7 +81,18 @@ class Walker:
     """
 
     # CPython looks up methods far more slowly on an object with 30 attributes or more outside its slots.
-    __slots__ = ("__dict__", "_characters", "_handlers_by_id", "bindings", "calls", "definitions", "imports", "scopes")
+    __slots__ = (
+        "__dict__",
+        "_characters",
+        "_handlers_by_id",
+        "bindings",
+        "calls",
+        "definitions",
+        "imports",
+        "in_type",
+        "scopes",
+        "use_table",
+    )
 
     hoisting: ClassVar[bool] = False
     """Whether a local variable's scope includes the code above its declaration."""
@@ -99,6 +115,9 @@ class Walker:
         self.bindings: list[Binding] = []
         self.calls: list[Call] = []
         self.imports: list[Import] = []
+        self.use_table = UseTable(self.definitions, self.bindings, self.calls)
+        self.in_type = False
+        """Whether the node being visited is part of a type, such as an annotation."""
         self.stores: dict[str, tuple[AttributeStore, ...]] = {}
         self.provides: list[tuple[str, str]] = []
         self.namespace = ""
@@ -297,6 +316,35 @@ class Walker:
         variable = self.scopes.visible(name)
         return self.bindings[variable.reaching[0]].value if variable and len(variable.reaching) == 1 else None
 
+    # Uses and constants
+
+    def note_use(self, expression: Used, at: Node, is_type: bool = False) -> Used:
+        """Record that a name or an attribute is used here, and give it back. Locals and callees may be noted too."""
+        if expression is not None:
+            kind = UseKind.TYPE if is_type or self.in_type else UseKind.VALUE
+            self.use_table.noted.append((expression, at, self.scopes.current.owner, kind))
+        return expression
+
+    def sizes(self) -> TableSizes:
+        return TableSizes(len(self.use_table.noted), len(self.calls), len(self.definitions))
+
+    def add_constant(
+        self,
+        name: str,
+        node: Node,
+        since: TableSizes,
+        until: TableSizes | None = None,
+        *,
+        is_type: bool = False,
+        binding: int | None = None,
+    ) -> None:
+        """Make a binding, by default the latest, a constant or named type. Its value lies between two `sizes`."""
+        kind, name = Kind.CLASS if is_type else Kind.CONSTANT, self._dotted(name, self.owner)
+        constant = Constant(kind, name, self.owner, line_of(node), end_line_of(node))
+        self.use_table.add_constant(
+            len(self.bindings) - 1 if binding is None else binding, constant, since, until or self.sizes()
+        )
+
     # Calls and imports
 
     def call(
@@ -335,13 +383,16 @@ class Walker:
         if not name:
             self._lambdas[parent] += 1
             name, traits = f"<lambda{self._lambdas[parent]}>", traits | Trait.ANONYMOUS
+        name = self._dotted(name, parent)
+        self.use_table.move(node, self.owner, len(self.definitions))
+        self.definitions.append(Definition(name, name, traits, parent, line_of(node), end_line_of(node)))
+        return len(self.definitions) - 1
+
+    def _dotted(self, name: str, parent: int) -> str:
         name = redact_name(name, may_be_generated=True)
         if parent != MODULE:
             name = f"{self.definitions[parent].name}.{name}"
-        if len(name) > MAX_NAME:
-            name = f"{name[: MAX_NAME // 2]}…{name[-MAX_NAME // 3 :]}"
-        self.definitions.append(Definition(name, name, traits, parent, line_of(node), end_line_of(node)))
-        return len(self.definitions) - 1
+        return name if len(name) <= MAX_NAME else f"{name[: MAX_NAME // 2]}…{name[-MAX_NAME // 3 :]}"
 
     def enter(self, definition: int) -> None:
         self.scopes.open(definition, is_class=bool(self.definitions[definition].traits & Trait.CLASS))
@@ -394,10 +445,11 @@ class Walker:
             definitions=tuple(self.definitions),
             bindings=tuple(self.bindings),
             calls=tuple(self.calls),
+            uses=self.use_table.finish(),
             imports=tuple(self.imports),
             exports=exports,
             stores=self.stores,
-            provides=(*blank.provides, *self.provides),
+            provides=(*blank.provides, *self.provides, *self.use_table.members()),
         )
 
     def _top_level_name(self, name: str) -> Name:

@@ -18,6 +18,8 @@ ARM = "<arm>"
 """Marks an implicit call that stands for an arm of a `match`. Its callee is the enum, and its name the variant's."""
 JOB_CASE = "<job case>"
 """The name of an implicit call that stands for a case of `switch (job.name)`. Its argument is the case's label."""
+SETTER = "set "
+"""Begins the name under which a class lists a property's setter, and the attribute of a use that assigns to it."""
 KEYED = "[]"
 """In a file's `stores`, the name under which `base["key"] = value` is listed, with `base["key"]` for its base.
 

@@ -6,6 +6,7 @@ from typing import Any, Final
 from msgspec import Struct
 
 from graphlin.core.facts.expressions import Expression
+from graphlin.model.graph import Kind
 
 
 class FileKind(IntEnum):
@@ -39,6 +40,8 @@ class Trait:
     """Called through a value, it takes that value for its first parameter."""
     ABSTRACT: Final = 256
     """It is declared abstract, so only its subclasses have instances."""
+    SETTER: Final = 1 << 20
+    """Assigning to the member runs it."""
     ENDLESS: Final = 1 << 15
     """It has a loop that nothing ends but an error or a signal to stop."""
     PRIVATE: Final = 1 << 14
@@ -61,6 +64,21 @@ class CallKind:
     """Made by the language, such as `__enter__`. It gives a value, never an edge."""
 
 
+class UseKind:
+    """How a name or an attribute is used."""
+
+    VALUE: Final = 0
+    TYPE: Final = 1
+    """Only in a type, so that nothing runs by it."""
+    CALLEE: Final = 2
+    """It is called. The call gives the edge to a function, which leaves the constants and getters on the way."""
+
+
+def member_key(name: str) -> str:
+    """The key of the index which says that an attribute of this name may be a definition, such as a getter."""
+    return f"member:{name}"
+
+
 class _Fact(Struct, array_like=True, eq=False, gc=False):
     """The base of the rows in a file's tables."""
 
@@ -80,7 +98,35 @@ class Call(_Fact):
     """The last name in the callee as written, which survives an unknown receiver."""
 
 
-class Binding(_Fact):
+class NameUse(_Fact):
+    """A name, or a chain of attributes such as `a.b.c`, with the lines at which one definition uses it."""
+
+    expression: Expression
+    owner: int
+    lines: list[int]
+    kind: int = UseKind.VALUE
+    constant: int | None = None
+    """The binding of the constant in whose value it is written."""
+
+
+class Constant(_Fact):
+    """Makes a binding a node: a named top-level value, or a named type or enum that has no `Definition`."""
+
+    kind: Kind
+    name: str
+    """Dotted within the file. All bindings of one kind and name are one node."""
+    parent: int
+    start_line: int
+    end_line: int
+    may_be_alias: bool = False
+    """Its value is just a name. It is no node if linking finds that to be a function, a class or a module."""
+    calls: tuple[int, ...] = ()
+    """Those made by its value."""
+    functions: tuple[int, ...] = ()
+    """The definitions that are written in its value."""
+
+
+class Binding(_Fact, omit_defaults=True):
     """One assignment of a value to a variable, field or export."""
 
     value: Expression | None
@@ -88,6 +134,7 @@ class Binding(_Fact):
     owner: int
     line: int
     decorators: tuple[int, ...] = ()
+    constant: Constant | None = None
 
 
 class AttributeStore(_Fact):
@@ -206,6 +253,7 @@ class FileFacts(Struct, array_like=True, eq=False):
     definitions: tuple[Definition, ...] = ()
     bindings: tuple[Binding, ...] = ()
     calls: tuple[Call, ...] = ()
+    uses: tuple[NameUse, ...] = ()
     imports: tuple[Import, ...] = ()
     exports: dict[str, tuple[int, ...]] = {}
     stores: dict[str, tuple[AttributeStore, ...]] = {}

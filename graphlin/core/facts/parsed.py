@@ -23,7 +23,7 @@ _TEXT, _TEMPLATE, _RECORD = (kind.__struct_config__.tag for kind in (Text, Templ
 _STRING = re.compile(rb'"([^"\\]*+(?:\\.[^"\\]*+)*+)"')
 _LITERALS = re.compile(rf'(\[(?:{_TEXT},|{_TEMPLATE},\[|{_RECORD},\[))((?:(?:"(?:[^"\\]++|\\.)*+"|null),?)++)'.encode())
 """In the JSON of a file's tables, the first field of each expression that holds text from the file."""
-_TABLES = ("definitions", "bindings", "calls", "imports", "exports", "stores")
+_TABLES = ("definitions", "bindings", "calls", "uses", "imports", "exports", "stores")
 _NO_TABLES = {name: getattr(FileFacts(""), name) for name in _TABLES}
 
 

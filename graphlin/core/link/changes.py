@@ -7,8 +7,10 @@ from msgspec import Struct
 
 from graphlin.core.facts.expressions import MODULE
 from graphlin.core.facts.file import FileFacts
+from graphlin.core.link.nodes import exported_constants
 from graphlin.core.link.reads import (
     BodyOf,
+    ConstantOf,
     ExportOf,
     FlowsOf,
     MemberOf,
@@ -20,7 +22,7 @@ from graphlin.core.link.reads import (
 )
 
 _POSITIONS = frozenset({"line", "column", "start_line", "end_line"})
-_READ_SEPARATELY = frozenset({"members", "calls", "called_in", "passed_in"})
+_READ_SEPARATELY = frozenset({"members", "calls", "functions", "called_in", "passed_in"})
 
 
 class FactsComparison:
@@ -61,6 +63,8 @@ class FactsComparison:
             return self._same(old.settings.get(read.reader), new.settings.get(read.reader))
         if isinstance(read, ExportOf):
             return same_bindings(old.exports.get(read.name), new.exports.get(read.name))
+        if isinstance(read, ConstantOf):
+            return exported_constants(old, read.name) == exported_constants(new, read.name)
         if isinstance(read, StoresTo):
             return self._same(old.stores.get(read.name), new.stores.get(read.name))
         before, after = self._old_keys.get(read.definition), self._new_keys.get(read.definition)

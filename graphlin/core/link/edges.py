@@ -1,4 +1,4 @@
-"""The edges that one file gives: its imports, its inheritance and its calls."""
+"""The edges that one file gives: its imports, its inheritance, its calls and its other uses of names."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -9,11 +9,11 @@ from attrs import frozen
 from isal import isal_zlib as zlib
 from msgspec import Struct, msgpack
 
-from graphlin.core.facts.file import CallKind, FileFacts, Trait
+from graphlin.core.facts.file import CallKind, FileFacts, Trait, UseKind
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.limits import Limit
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.nodes import cite, code_id, is_module
+from graphlin.core.link.nodes import cite, code_id, constant_id, is_module
 from graphlin.core.link.reach import (
     CausedCall,
     Reached,
@@ -25,9 +25,21 @@ from graphlin.core.link.reach import (
     wrapped_calls,
 )
 from graphlin.core.link.resolver import Folder, Package, Target
-from graphlin.core.link.values import Class, Foreign, Function, Module, Site, Value, Values
+from graphlin.core.link.uses import Named, NameEvaluator
+from graphlin.core.link.values import Class, Foreign, Function, Module, NamedValue, Site, Value, Values
 from graphlin.model.coverage import FileGaps
-from graphlin.model.graph import CALLBACK, TYPE_ONLY, Classification, Edge, Evidence, Kind, Node, Relation, Validity
+from graphlin.model.graph import (
+    CALLBACK,
+    TYPE_ONLY,
+    Classification,
+    Edge,
+    Evidence,
+    Kind,
+    Node,
+    Relation,
+    Validity,
+    is_type_only,
+)
 from graphlin.model.ids import NodeId, edge_id, node_id
 
 EVIDENCE = Limit(4_000, "places that support one edge")
@@ -51,6 +63,8 @@ class FileLinks:
     """The functions that the language marks as tests."""
     callbacks: tuple[tuple[NodeId, NodeId], ...] = ()
     """Each helper with a function that this file hands it, whether or not an edge joins them."""
+    aliases: frozenset[int] = frozenset()
+    """The bindings that were written like constants, but are only other names for functions, classes or modules."""
 
 
 def any_method(callee: str) -> NodeId:
@@ -67,7 +81,7 @@ class FileUses(Struct, array_like=True, frozen=True, gc=False):
     @classmethod
     def of(cls, links: FileLinks, loaded: Iterable[NodeId] = ()) -> "FileUses":
         """`loaded` are the modules that the file imports by a name which it holds as a string."""
-        edges = (edge for edge in links.edges if edge.relation is Relation.CALLS or edge.target.startswith("function:"))
+        edges = (edge for edge in links.edges if edge.relation is Relation.CALLS or _may_run(edge))
         calls = [(edge.source, edge.target) for edge in edges if edge.source != edge.target]
         calls = [call for call in (*calls, *links.callbacks, *links.open_calls) if call[0] not in links.tests]
         return cls((*links.targets, *loaded), zlib.compress(msgpack.encode(calls), 1))
@@ -77,13 +91,22 @@ class FileUses(Struct, array_like=True, frozen=True, gc=False):
         return _decode_calls(zlib.decompress(self._calls))
 
 
+def _may_run(edge: Edge) -> bool:
+    return edge.target.startswith(("function:", "constant:")) and not is_type_only(edge)
+
+
 _decode_calls = msgpack.Decoder(list[tuple[NodeId, NodeId]]).decode
 
 
 def link_file(evaluator: Evaluator, file: FileFacts, callees: Mapping[int, Values], *, is_product: bool) -> FileLinks:
     links = _Links(evaluator, file, is_product)
     reached = ((Site(file, file.calls[index]), values) for index, values in callees.items())
-    for add in (links.add_imports, links.add_bases, partial(links.add_calls, reached)):
+    for add in (
+        links.add_imports,
+        links.add_bases,
+        partial(links.add_calls, reached),
+        partial(links.add_uses, callees),
+    ):
         with evaluator.budget(file):
             add()
     return links.finish()
@@ -112,6 +135,7 @@ class _Links:
         self._targets: dict[NodeId, None] = {}
         self._unresolved_imports: dict[str, None] = {}
         self._unresolved_calls: Counter[str] = Counter()
+        self._aliases: set[int] = set()
         self._open_calls: dict[tuple[int, str], None] = {}
 
     def add_imports(self) -> None:
@@ -151,9 +175,59 @@ class _Links:
             elif call.kind != CallKind.ANNOTATION and not (callees and any(map(_is_surely_foreign, callees))):
                 self._unresolved_calls[call.name or "(expression)"] += 1
                 self._open_calls[call.owner, call.name] = None
-            if call.kind != CallKind.DECORATOR and (call.arguments or call.keywords):
+            if not file.uses and call.kind != CallKind.DECORATOR and (call.arguments or call.keywords):
                 for named in references(self._evaluator, file, arguments_of(call)):
                     self._add_passed(site, named)
+
+    def add_uses(self, callees: Mapping[int, Values]) -> None:
+        names = NameEvaluator(self._evaluator)
+        try:
+            self._add_uses(names, self._add_constants(names, callees))
+        finally:
+            names.release()
+
+    def _add_constants(self, names: NameEvaluator, callees: Mapping[int, Values]) -> dict[int | None, NodeId]:
+        """Add each constant's edges to what its value calls or defines, and give its id by its binding."""
+        file, ids = self._file, dict[int | None, NodeId]()
+        for index, binding in enumerate(file.bindings):
+            if (constant := binding.constant) is None:
+                continue
+            if NamedValue(file, constant.kind, constant.name) not in names.binding(file, index, None):
+                self._aliases.add(index)
+                continue
+            source = ids[index] = constant_id(file, constant.kind, constant.name)
+            found: list[tuple[Values, int]] = [
+                (callees.get(at, ()), file.calls[at].start_line) for at in constant.calls
+            ]
+            found += [((Function(file, at),), file.definitions[at].start_line) for at in constant.functions]
+            found += [(names.evaluate(file, binding.value), binding.line)] if constant.may_be_alias else []
+            for values, line in found:
+                targets = [each for each in values if isinstance(each, Named)]
+                for target in targets:
+                    self._add_use(source, Relation.DEPENDS_ON, target, [line], len(set(map(_id_of, targets))))
+        return ids
+
+    def _add_uses(self, names: NameEvaluator, constants: Mapping[int | None, NodeId]) -> None:
+        file = self._file
+        for use in file.uses:
+            for relation, target, choices in names.used(file, use):
+                owner, is_type = code_id(file, use.owner), use.kind == UseKind.TYPE
+                source = constants.get(use.constant, owner)
+                if relation is Relation.CALLS and not is_type:
+                    self._add_use(owner, relation, target, use.lines, choices)
+                    if source == owner:
+                        continue
+                if use.kind != UseKind.CALLEE or (source, Relation.CALLS, _id_of(target)) not in self._accepted:
+                    self._add_use(source, Relation.DEPENDS_ON, target, use.lines, choices, is_type)
+
+    def _add_use(
+        self, source: NodeId, relation: Relation, named: Named, lines: list[int], choices: int, is_type: bool = False
+    ) -> None:
+        target = _id_of(named)
+        if source != target and (source, Relation.EXTENDS, target) not in self._edges:
+            doubtful = choices > MAX_CERTAIN_CALLEES or (type(named) is Function and named.doubtful)
+            for line in lines:
+                self._add(source, relation, target, cite(self._file, line, line), doubtful, is_type)
 
     def _add_call(self, site: Site, callees: tuple[Class | Function, ...]) -> None:
         relation = Relation.DEPENDS_ON if site.call.kind == CallKind.ANNOTATION else Relation.CALLS
@@ -187,7 +261,9 @@ class _Links:
         open_calls = tuple((code_id(file, owner), NodeId(f".{name}")) for owner, name in self._open_calls if name)
         tests = frozenset(code_id(file, each) for each in range(len(file.definitions)) if is_inline_test(file, each))
         packages, targets = tuple(self._packages.values()), tuple(self._targets)
-        return FileLinks(edges, packages, gaps, targets, open_calls, tests, tuple(self._callbacks))
+        return FileLinks(
+            edges, packages, gaps, targets, open_calls, tests, tuple(self._callbacks), frozenset(self._aliases)
+        )
 
     def _details(self, key: tuple[NodeId, Relation, NodeId]) -> Mapping[str, str]:
         return TYPE_ONLY if key not in self._at_run_time else {} if key in self._for_all_callers else CALLBACK
@@ -270,6 +346,12 @@ class _Links:
         cited = self._edges.setdefault(key, {})
         cited[evidence] = None
         return cited
+
+
+def _id_of(named: Named) -> NodeId:
+    if isinstance(named, NamedValue):
+        return constant_id(named.file, named.kind, named.name)
+    return code_id(named.file, named.index)
 
 
 def _is_surely_foreign(callee: Value) -> bool:

@@ -41,7 +41,7 @@ NESTING = Limit(120, "nested steps in following one value")
 STEPS = Limit(200_000, "steps in following one value")
 LEAST_WORK = 2_000_000
 WORK_A_FACT = 100
-"""The steps allowed for each definition, binding, call and import of a file, on top of `LEAST_WORK`."""
+"""The steps allowed for each definition, binding, call, use and import of a file, on top of `LEAST_WORK`."""
 _DEEP = 16
 """Ordinary code seldom nests deeper, so it is spared the checks that deep nesting needs."""
 
@@ -74,6 +74,7 @@ class Evaluator:
         self.project = project
         self.pack_knowledge = pack_knowledge
         """Takes a package and a class's name. Libraries are not read, so only the packs know what a package holds."""
+        self.languages = resolvers
         self._libraries = libraries or {}
         self.members = Members(self)
         self.calls = Calls(self)
@@ -90,7 +91,7 @@ class Evaluator:
     @contextmanager
     def budget(self, file: FileFacts) -> Iterator[None]:
         """Allow one stage of linking a file work in proportion to its size. If that runs out, end it and note so."""
-        facts = len(file.definitions) + len(file.bindings) + len(file.calls) + len(file.imports)
+        facts = len(file.definitions) + len(file.bindings) + len(file.calls) + len(file.uses) + len(file.imports)
         self._work_left = LEAST_WORK + WORK_A_FACT * facts
         try:
             yield

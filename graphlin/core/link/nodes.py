@@ -1,6 +1,6 @@
 """The nodes that a file gives by itself: its folders, its module and its definitions."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
 
 from graphlin.core.facts.expressions import MODULE
@@ -36,6 +36,18 @@ def code_id(file: FileFacts, definition: int = MODULE) -> NodeId:
     return NodeId(f"{'class' if found.traits & Trait.CLASS else 'function'}:{file.path}#{found.key}")
 
 
+def constant_id(file: FileFacts, kind: Kind, name: str) -> NodeId:
+    return NodeId(f"{kind}:{file.path}#{name}")
+
+
+def exported_constants(file: FileFacts, name: str) -> list[tuple[Kind, str]]:
+    """The kind and name of each constant that a file exports under a name, unless that may be something else too."""
+    bindings = [file.bindings[at] for at in file.exports.get(name, ())]
+    constants = [each.constant for each in bindings if each.constant or each.owner == MODULE]
+    found = [(each.kind, each.name) for each in constants if each and not each.may_be_alias]
+    return list(dict.fromkeys(found)) if len(found) == len(constants) else []
+
+
 def folders_of(path: str) -> Iterator[str]:
     """The folders that hold a path, innermost first, without the root."""
     while path := path.rpartition("/")[0]:
@@ -64,7 +76,8 @@ def module_node(file: FileFacts, member_of: tuple[NodeId, ...], kind: FileKind) 
     )
 
 
-def definition_nodes(file: FileFacts) -> list[Node]:
+def definition_nodes(file: FileFacts, aliases: Container[int] = ()) -> list[Node]:
+    """The nodes of a file's classes, functions and constants. `aliases` are bindings that proved to be no constants."""
     nodes: list[Node] = []
     module = code_id(file)
     for index, definition in enumerate(file.definitions):
@@ -80,7 +93,19 @@ def definition_nodes(file: FileFacts) -> list[Node]:
                 details=_details(traits),
             )
         )
-    return nodes
+    by_id = {node.id: node for node in nodes}
+    for index, binding in enumerate(file.bindings):
+        if (
+            (it := binding.constant)
+            and index not in aliases
+            and (id := constant_id(file, it.kind, it.name)) not in by_id
+        ):
+            evidence, details = (
+                (cite(file, it.start_line, it.end_line),),
+                {"role": "type"} if it.kind is Kind.CLASS else {},
+            )
+            by_id[id] = Node(id, it.kind, it.name, code_id(file, it.parent), file.path, evidence, details=details)
+    return list(by_id.values())
 
 
 @cache

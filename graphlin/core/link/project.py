@@ -10,9 +10,10 @@ from graphlin.core.facts.parsed import ParsedFile
 from graphlin.core.facts.readers import ConfigTable, Reader
 from graphlin.core.limits import note_again, noting_limits
 from graphlin.core.link.dependents import ReadGroup
-from graphlin.core.link.nodes import cite
+from graphlin.core.link.nodes import cite, exported_constants
 from graphlin.core.link.reads import (
     BodyOf,
+    ConstantOf,
     ExportOf,
     FlowsOf,
     MemberOf,
@@ -22,7 +23,7 @@ from graphlin.core.link.reads import (
     StoresTo,
     WholeFile,
 )
-from graphlin.model.graph import Evidence
+from graphlin.model.graph import Evidence, Kind
 
 T = TypeVar("T")
 Holder = TypeVar("Holder", bound="_HasProject")
@@ -204,6 +205,12 @@ class ProjectView:
         """The bindings that a file exports under a name, or None if it has no such name."""
         self.reads.add((file.path, ExportOf(name)))
         return file.exports.get(name)
+
+    def constants(self, file: FileFacts, name: str) -> list[tuple[Kind, str]]:
+        """The constants that a file exports under a name. If there are none, ask `export`, which records the read."""
+        if found := exported_constants(file, name):
+            self.reads.add((file.path, ConstantOf(name)))
+        return found
 
     def exporting(self, files: Iterable[FileFacts], name: str) -> list[FileFacts]:
         """Those of many files that export a name. Recording one read for them all keeps a barrel file cheap."""

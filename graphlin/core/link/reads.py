@@ -31,6 +31,12 @@ class ExportOf(_Read, frozen=True):
     name: str
 
 
+class ConstantOf(_Read, frozen=True):
+    """Notes that linking relied on which constant another file exports under a name, but not on its value."""
+
+    name: str
+
+
 class StoresTo(_Read, frozen=True):
     """Notes that linking relied on another file's assignments to `x.name`, so a change to them forces a relink."""
 
@@ -56,4 +62,4 @@ class FlowsOf(_Read, frozen=True):
     definition: str
 
 
-Read = Presence | WholeFile | SettingsOf | ExportOf | StoresTo | MemberOf | BodyOf | FlowsOf
+Read = Presence | WholeFile | SettingsOf | ExportOf | ConstantOf | StoresTo | MemberOf | BodyOf | FlowsOf

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from graphlin.core.facts.expressions import Expression
 from graphlin.core.facts.file import Call, Definition, FileFacts
 from graphlin.core.limits import Limit
+from graphlin.model.graph import Kind
 
 VALUES = Limit(1_000, "possible values of one expression")
 
@@ -128,7 +129,15 @@ class Literal(Struct, frozen=True):
     frame: Frame | None = None
 
 
-Value = Module | Namespace | Class | Function | Instance | Ancestors | Foreign | Literal
+class NamedValue(Struct, frozen=True):
+    """A constant or a named type itself, rather than its value. Only a `NameEvaluator` gives one."""
+
+    file: FileFacts
+    kind: Kind
+    name: str
+
+
+Value = NamedValue | Module | Namespace | Class | Function | Instance | Ancestors | Foreign | Literal
 Values = tuple[Value, ...]
 
 

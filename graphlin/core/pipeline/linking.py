@@ -110,7 +110,7 @@ def _link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
         gaps = evolve(links.gaps, unparsed=reason)
     finally:
         evaluator.release()
-    claims = pack_claims(Claims(tuple(definition_nodes(file)), links.edges))
+    claims = pack_claims(Claims(tuple(definition_nodes(file, links.aliases)), links.edges))
     packages = {package.id: msgpack.encode(package) for package in links.packages}
     reads = (PackedReads.of(project.reads, but=path), *(group.packed for group in project.groups))
     inputs = inputs_of(files, reads)

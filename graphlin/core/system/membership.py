@@ -148,7 +148,7 @@ class Membership:
 
     def _starting(self, code: NodeId, runners: Sequence[Part]) -> tuple[Part, ...]:
         """Choose who runs code that nothing calls. A scheduler does not, nor a process that is just one command."""
-        is_top_level, path = code.startswith("module:"), _path_of(code)
+        is_top_level, path = code.startswith(("module:", "constant:")), _path_of(code)
         may_run = (
             part
             for part in runners

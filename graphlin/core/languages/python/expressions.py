@@ -46,7 +46,6 @@ class PythonExpressionWalker(Walker):
         """By the binding of each method's first parameter."""
         self.method_of: This | None = None
         self.type_parameters: dict[str, TypeArgument] = {}
-        self._in_annotation = False
 
     on_parenthesized_expression = on_await = Walker.visit_children
     on_integer = Walker.number
@@ -60,13 +59,15 @@ class PythonExpressionWalker(Walker):
             variable = self.scopes.visible(name.name)
             if variable is not None and len(variable.reaching) == 1:
                 return self.receivers.get(variable.reaching[0], name)
-        return name
+        return self.note_use(name, node)
 
     # The grammar often reads `*a.b` as `(*a).b`, so these three move the star back outside.
 
     def on_attribute(self, node: Node) -> Expression | None:
         base, name = self.visit(node.child(0)), self.text(node.child_by_field_name("attribute"))
-        return Spread(attribute(base.base, name)) if type(base) is Spread else attribute(base, name)
+        if type(base) is Spread:
+            return Spread(self.note_use(attribute(base.base, name), node))
+        return self.note_use(attribute(base, name), node)
 
     def on_call(self, node: Node) -> Expression | None:
         callee = self.visit(function := node.child(0))
@@ -80,9 +81,9 @@ class PythonExpressionWalker(Walker):
 
     def _called(self, node: Node, function: Node | None, callee: Expression | None) -> Expression | None:
         listed = node.child_by_field_name("arguments")
-        was_in_annotation, self._in_annotation = self._in_annotation, False
+        was_in_type, self.in_type = self.in_type, False
         arguments, keywords = self.arguments(listed)
-        self._in_annotation = was_in_annotation
+        self.in_type = was_in_type
         if type(callee) is Name and callee.name == "super" and self.method_of is not None:
             names_another = arguments and not self._is_own_class(arguments[0])
             return None if names_another else Super(self.method_of.definition)
@@ -118,9 +119,9 @@ class PythonExpressionWalker(Walker):
         return Items((Spread(base),), ordered=False) if children and children[0].type == "slice" else Index(base, keys)
 
     def on_type(self, node: Node) -> Expression | None:
-        was_in_annotation, self._in_annotation = self._in_annotation, True
+        was_in_type, self.in_type = self.in_type, True
         value = self.visit_children(node)
-        self._in_annotation = was_in_annotation
+        self.in_type = was_in_type
         return value
 
     def on_generic_type(self, node: Node) -> Expression | None:
@@ -128,7 +129,7 @@ class PythonExpressionWalker(Walker):
         return base and Index(base, tuple(self.visit(child) for child in parts(node.named_children[-1])))
 
     def on_member_type(self, node: Node) -> Expression | None:
-        return attribute(self.visit(node.child(0)), self.text(node.named_children[-1]))
+        return self.note_use(attribute(self.visit(node.child(0)), self.text(node.named_children[-1])), node)
 
     def on_union_type(self, node: Node) -> Expression | None:
         return any_of(*map(self.visit, parts(node)))
@@ -153,7 +154,7 @@ class PythonExpressionWalker(Walker):
         if operator == "%" and isinstance(values[0], Name | Attribute) and _URL_FORMAT.search(values[0].name):
             return values[0]  # Its placeholders do not hide where it leads.
         are_classes = all(map(_is_class, values))
-        is_union = operator in ("|", "&") and (self._in_annotation or are_classes)  # As in `IsOwner | IsAdmin`.
+        is_union = operator in ("|", "&") and (self.in_type or are_classes)  # As in `IsOwner | IsAdmin`.
         return any_of(*values) if is_union else None
 
     def sum(self, values: list[Expression | None]) -> Expression | None:
@@ -162,9 +163,9 @@ class PythonExpressionWalker(Walker):
         return self.concatenation(values)
 
     def on_string(self, node: Node) -> Expression | None:
-        if self._in_annotation:
+        if self.in_type:
             is_value = _VALUES_IN_A_TYPE.search(self.between(max(0, node.start_byte - 2000), node.start_byte))
-            return None if is_value else self._forward_reference(self.text(node).strip("\"'"))
+            return None if is_value else self._forward_reference(node)
         return self.string(self._segments(node))
 
     def on_concatenated_string(self, node: Node) -> Expression:
@@ -205,16 +206,19 @@ class PythonExpressionWalker(Walker):
         backslashes = self.text(end).rstrip("\"'")  # The grammar counts a raw string's last ones with its quote.
         return [*segments, backslashes] if backslashes else segments
 
-    def _forward_reference(self, text: str) -> Expression | None:
+    def _forward_reference(self, node: Node) -> Expression | None:
         options: list[Expression] = []
-        for option in text.split("|"):
+        for option in self.text(node).strip("\"'").split("|"):
             if _DOTTED.fullmatch(option := option.strip()) and option != "None":
-                first, *rest = option.split(".")
-                value: Expression = self.type_parameters.get(first) or self.scopes.use_later(first)
-                for name in rest:
-                    value = Attribute(value, name)
-                options.append(value)
+                options.append(self.dotted_name(option, node))
         return Either(tuple(options)) if options else None
+
+    def dotted_name(self, written: str, at: Node) -> Expression:
+        first, *rest = written.split(".")
+        value: Expression = self.type_parameters.get(first) or self.scopes.use_later(first)
+        for name in rest:
+            value = Attribute(value, name)
+        return self.note_use(value, at)
 
     def _is_own_class(self, named: Expression | None) -> bool:
         own = self.definitions[self.method_of.definition].name if self.method_of else ""

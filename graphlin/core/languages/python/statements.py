@@ -1,11 +1,14 @@
 """Walks Python's statements and definitions into facts."""
 
+import re
+
 from tree_sitter import Node
 
 from graphlin.core.extract.scopes import Narrowing
 from graphlin.core.extract.walker import MAX_COPIED, end_line_of, parts
 from graphlin.core.facts.expressions import (
     MODULE,
+    SETTER,
     Attribute,
     Defined,
     Expression,
@@ -27,7 +30,8 @@ from graphlin.core.languages.python.resolver import TOP
 from graphlin.core.languages.python.types import PythonTypeWalker
 
 _SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
-_GETTERS = frozenset({"property", "cached_property", "classproperty", "abstractproperty", "computed_field"})
+_GETTER = re.compile(r"(?i)\w*property|(cached|declared)_attr|computed_field|reify|lazy_attribute|getter")
+"""The decorators that make a method a getter, such as `cached_property` and `hybrid_property`."""
 _NOT_THE_DEFINITION = frozenset({"setter", "deleter", "overload"})
 """Decorators of a definition that leaves its name's meaning to another."""
 _LEAVING = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
@@ -81,6 +85,7 @@ class PythonWalker(PythonTypeWalker):
         names = {value.name for _, value in decorators if isinstance(value, Name | Attribute)}
         names |= {self.calls[value.call].name for _, value in decorators if type(value) is Result}
         index = self._class(inner) if inner.type == "class_definition" else self._function(inner, names)
+        self.use_table.move(node, self.owner, index)
         self.definitions[index].decorators = tuple(
             self.call(child, value, [Defined(index)], kind=CallKind.DECORATOR).call for child, value in decorators
         )
@@ -123,7 +128,8 @@ class PythonWalker(PythonTypeWalker):
         is_static = "classmethod" in decorators or name in _IMPLICITLY_STATIC
         traits = Trait.RECEIVER if is_method and not is_static else 0
         traits |= Trait.CONSTRUCTOR if is_method and name == "__init__" else 0
-        traits |= Trait.GETTER if decorators & _GETTERS else 0
+        traits |= Trait.GETTER if is_method and any(map(_GETTER.fullmatch, decorators)) else 0
+        traits |= Trait.SETTER if is_method and "setter" in decorators else 0
         declared = self.field(node, "return_type")
         index = self._define_generic(node, name, traits, generics)
         definition = self.definitions[index]
@@ -145,6 +151,8 @@ class PythonWalker(PythonTypeWalker):
         elif self._yields:
             definition.returns = (Items(tuple(self._yields), ordered=False),)
         self.method_of, self._yields, self.type_parameters = outer
+        if traits & Trait.SETTER:
+            self.add_member(definition.parent, SETTER + name, self.binding(Defined(index), node))
         if not decorators & _NOT_THE_DEFINITION or self.scopes.local(name) is None:
             self._bind(name, Defined(index), node)
         return index
@@ -205,7 +213,7 @@ class PythonWalker(PythonTypeWalker):
 
     def on_assignment(self, node: Node) -> Expression | None:
         left, right = node.child(0) or node, node.child_by_field_name("right")
-        declared = self.field(node, "type")
+        since, declared = self.sizes() if self.owner == MODULE else None, self.field(node, "type")
         while right is not None and right.type == "parenthesized_expression":
             right = parts(right)[0]
         if right is not None and right.type == "lambda" and left.type == "identifier":
@@ -217,14 +225,28 @@ class PythonWalker(PythonTypeWalker):
         if type(declared) is Name and declared.name in ("TypeAlias", "Final", "ClassVar"):
             declared = None
         self.note_type_variable(left, value)
+        if since is None or not _is_unconditional(node) or self.is_type_variable(left):
+            self._assign(left, value, declared)
+            return value
+        until, first = self.sizes(), len(self.bindings)
         self._assign(left, value, declared)
+        is_type = self.field_text(node, "type").endswith("TypeAlias") or self.is_named_type(value)
+        for name in (left,) if left.type == "identifier" else parts(left) if left.type in _SEQUENCES else ():
+            variable = self.scopes.module.variables.get(written := self.text(name))
+            if variable and variable.reaching[-1] >= first and written not in ("_", "__all__"):
+                self.add_constant(written, node, since, until, is_type=is_type, binding=variable.reaching[-1])
         return value
 
     def on_augmented_assignment(self, node: Node) -> None:
         left = node.children[0]
-        total = self.sum([self.visit(left), self.field(node, "right")])
-        if left.type == "identifier" and self.field_text(node, "operator") == "+=":
+        since, before = self.sizes(), self.visit(left)
+        total = self.sum([before, self.field(node, "right")])
+        if type(before) is Attribute:
+            self.note_use(Attribute(before.base, SETTER + before.name), left)
+        elif type(before) is Name and self.field_text(node, "operator") == "+=":
             self._assign(left, total)
+            if self.owner == MODULE and any(self.bindings[at].constant for at in before.bindings):
+                self.add_constant(before.name, node, since)
 
     def on_named_expression(self, node: Node) -> Expression | None:
         value = self.field(node, "value")
@@ -244,7 +266,9 @@ class PythonWalker(PythonTypeWalker):
         return self.visit(node.child(0))
 
     def on_type_alias_statement(self, node: Node) -> None:
-        self._bind(self.field_text(node, "left").partition("[")[0], self.field(node, "right"), node)
+        name, since = self.field_text(node, "left").partition("[")[0], self.sizes()
+        self._bind(name, self.field(node, "right"), node)
+        self.add_constant(name, node, since, is_type=True)
 
     def on_global_statement(self, node: Node) -> None:
         self._outer_names.update((self.owner, self.text(child)) for child in parts(node) if self.owner != MODULE)
@@ -267,6 +291,7 @@ class PythonWalker(PythonTypeWalker):
         elif kind == "attribute":
             base, name = self.visit(target.child(0)), self.field_text(target, "attribute")
             base = base.base if type(base) is Spread else base
+            self.note_use(attribute(base, SETTER + name), target)
             if type(base) is This:
                 self.add_member(base.definition, name, self.binding(value, target, declared))
             else:
@@ -384,7 +409,11 @@ class PythonWalker(PythonTypeWalker):
         """Declare the names that a `case` pattern captures, with unknown values, so that they hide outer names."""
         if node.type == "identifier" or (node.type == "dotted_name" and node.named_child_count == 1):
             self._bind(self.text(node), None, node)
-        elif node.type != "dotted_name":
+        elif node.type == "dotted_name":
+            self.dotted_name("".join(self.text(node).split()), node)
+        else:
+            if node.type == "class_pattern":
+                self.dotted_name("".join(self.text(node.child(0)).split()), node)
             for child in parts(node)[node.type in ("class_pattern", "keyword_pattern") :]:
                 self.on_case_pattern(child)
 
@@ -398,6 +427,17 @@ class PythonWalker(PythonTypeWalker):
         return Record((None,), (value,)) if body.type == "pair" else Items((value,), ordered=False)
 
     on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
+
+
+def _is_unconditional(statement: Node) -> bool:
+    """Whether top-level code defines the module's names, unlike a loop's body or a script's `__main__` block."""
+    node = statement.parent
+    while node is not None and node.type not in ("for_statement", "while_statement"):
+        condition = node.child_by_field_name("condition")
+        if condition is not None and b"__main__" in (condition.text or b""):
+            return False
+        node = node.parent
+    return node is None
 
 
 def _is_only_parenthesized(target: Node) -> bool:

@@ -52,6 +52,8 @@ class ScriptTypeWalker(ScriptModuleWalker):
         names = [self.field_text(each, "name") for each in parts(listed)]
         self.type_parameters = self.type_parameters | dict.fromkeys(names)
         bounds = [self.field(each, "constraint") for each in parts(listed)]
+        for each in parts(listed):
+            self.field(each, "value")
         for position, (name, bound) in enumerate(zip(names, bounds, strict=True)):
             self.type_parameters[name] = bound if definition is None else TypeArgument(definition, position, bound)
 
@@ -64,7 +66,8 @@ class ScriptTypeWalker(ScriptModuleWalker):
         return self.type_parameters[name] if name in self.type_parameters else self.use_type(name, node)
 
     def on_nested_type_identifier(self, node: Node) -> Expression | None:
-        return attribute(self.visit(node.child(0)), self.text(node.children[-1]))
+        is_type = node.type == "nested_type_identifier"
+        return self.note_use(attribute(self.visit(node.child(0)), self.text(node.children[-1])), node, is_type)
 
     on_nested_identifier = on_nested_type_identifier
 
@@ -102,10 +105,14 @@ class ScriptTypeWalker(ScriptModuleWalker):
     on_intersection_type = on_union_type
 
     def on_type_query(self, node: Node) -> Expression | None:
-        return type_of(self.visit_children(node))
+        outer, self.in_type = self.in_type, True
+        value = self.visit_children(node)
+        self.in_type = outer
+        return type_of(value)
 
     def on_lookup_type(self, node: Node) -> Expression | None:
         base, key = typed(self.visit(node.child(0))), self.text(parts(node)[-1])
+        self.visit(parts(node)[-1])
         if key == "number":
             return type_of(element(base))
         return type_of(Attribute(base, key[1:-1])) if base is not None and key[1:-1].isidentifier() else None

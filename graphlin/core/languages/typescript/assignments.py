@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from graphlin.core.facts.expressions import (
     MODULE,
+    SETTER,
     Attribute,
     Defined,
     Expression,
@@ -76,10 +77,17 @@ class ScriptAssignmentWalker(ScriptDeclarationWalker):
             values: list[Expression | None] = []
             self.scopes.branch([node], lambda arm: values.append(self.on_assignment_expression(arm)))
             return values[0]
-        total = self.concatenation([self.visit(left), self.field(node, "right")])
+        total = self.concatenation([self.update(left), self.field(node, "right")])
         if operator == "+=" and left.type == "identifier":
             self.assign(self.text(left), total, left)
         return None
+
+    def update(self, target: Node | None) -> Expression | None:
+        """Visit what is both read and assigned, as in `a.count += 1`."""
+        value = self.visit(target)
+        if target is not None and type(value) is Attribute:
+            self.note_use(Attribute(value.base, SETTER + value.name), target)
+        return value
 
     def assign_to(self, target: Node, value: Expression | None) -> None:
         if target.type in ("member_expression", "subscript_expression"):
@@ -100,6 +108,8 @@ class ScriptAssignmentWalker(ScriptDeclarationWalker):
             value: Expression | None = self.hold(visit(BindingContext("default")), target)
             self.export(ASSIGNED, value, target)
             return value
+        if base is not None and key and not index:
+            self.note_use(Attribute(base, SETTER + key), target)
         if key == "prototype" and (cls := self.definition_of(base)) is not None:
             value = visit(BindingContext("", This(cls), cls))
             self.set_prototype(cls, value, target)

@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from graphlin.core.extract.walker import parts
-from graphlin.core.facts.expressions import Defined, Expression, Index, This
+from graphlin.core.facts.expressions import SETTER, Defined, Expression, Index, This
 from graphlin.core.facts.file import Trait
 from graphlin.core.languages.typescript.declarations import BindingContext
 from graphlin.core.languages.typescript.functions import NO_CONTEXT, ScriptFunctionWalker, shown
@@ -54,13 +54,18 @@ class ScriptClassWalker(ScriptFunctionWalker):
         ):
             self.on_interface_declaration(node)
             return
-        outer = self.type_parameters
+        outer, name, since = self.type_parameters, self.field_text(node, "name"), self.sizes()
         self.add_type_parameters(node)
-        self.declare(TYPE + self.field_text(node, "name"), self.visit(value), node)
+        self.declare(TYPE + name, self.visit(value), node)
+        self.name_constant(name, node, since, is_type=True)
         self.type_parameters = outer
 
     def on_enum_declaration(self, node: Node) -> None:
-        self.declare(self.field_text(node, "name"), self.enum(node), node)
+        name, since = self.field_text(node, "name"), self.sizes()
+        self.declare(name, self.enum(node), node)
+        self.name_constant(name, node, since, is_type=True)
+        self.declare(TYPE + name, None, node)
+        self.name_constant(name, node, self.sizes(), is_type=True)
 
     def _declare_type(self, name: str, defined: Defined, at: Node) -> None:
         """Declare a type, merging it with earlier declarations of the same name."""
@@ -76,6 +81,7 @@ class ScriptClassWalker(ScriptFunctionWalker):
         outer = self.this, self.type_parameters
         self.add_type_parameters(node, index)
         definition.bases = tuple(base for child in node.named_children for base in self._bases(child) if base)
+        self.use_table.move(node, self.owner, index)
         self.enter(index)
         decorators = node.children_by_field_name("decorator")
         if parent is not None and parent.type == "export_statement":
@@ -128,8 +134,10 @@ class ScriptClassWalker(ScriptFunctionWalker):
         elif kind == "method_definition" or not self.is_overload(node):
             name = self.member_name(node.child_by_field_name("name"))
             traits = Trait.STATIC * is_static | Trait.CONSTRUCTOR * (name == "constructor")
-            traits |= Trait.GETTER * ("get" in words or "static get" in words)
+            traits |= Trait.GETTER * ("get" in words or "static get" in words) | Trait.SETTER * ("set" in words)
             index = self.function(node, BindingContext(shown(name or ""), self.this), traits)
             self.definitions[index].decorators = self.decorate(decorators, index)
-            if name and "set" not in words:
-                self.add_member(cls, name, self.binding(Defined(index), node))
+            if decorators:
+                self.use_table.move(decorators[0], cls, index, end=node)
+            if name:
+                self.add_member(cls, SETTER * ("set" in words) + name, self.binding(Defined(index), node))

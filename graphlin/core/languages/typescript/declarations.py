@@ -1,12 +1,16 @@
 """Walks JavaScript's variable declarations and destructuring into facts."""
 
 from collections.abc import Callable
+from functools import partial
 
 from msgspec import Struct
 from tree_sitter import Node
 
+from graphlin.core.extract.scopes import Scope
+from graphlin.core.extract.uses import TableSizes
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import (
+    MODULE,
     Argument,
     Attribute,
     Defined,
@@ -76,25 +80,41 @@ class ScriptDeclarationWalker(ScriptJsxWalker):
 
     def on_lexical_declaration(self, node: Node) -> None:
         scope = self.scopes.body() if node.type == "variable_declaration" and not self.prefix[1] else None
+        is_top_level = self.owner == MODULE and (self.scopes.current is self.scopes.module or bool(self.prefix[1]))
         for child in node.named_children:
             target = child.child_by_field_name("name")
             if target is None:
                 continue
+            since = self.sizes() if is_top_level else None
             given, declared = child.child_by_field_name("value"), self.declared_type(child)
             if target.type != "identifier":
                 value = self.visit(given)
                 held = value if declared is None else self.hold(value, child, declared)
-                self.unpack(target, held, lambda at, each: self.declare(self.text(at), each, at, scope=scope))
+                self.unpack(target, held, partial(self._declare_part, scope, since, since and self.sizes()))
             elif given is not None or scope is None or self.text(target) not in scope.variables:
                 name = self.text(target)
                 value = self.visit_as(given, BindingContext(name, declared=declared))
                 is_alias = type(value) is Name and isinstance(self.held(value), Items | Record) and declared is None
                 original = self.scopes.local(value.name) if is_alias and type(value) is Name else None
                 self.declare(name, value, child, declared, scope=scope)
+                if since is not None:
+                    self.name_constant(name, child, since)
                 if original is not None:
                     self.scopes.share(name, original, scope or self.scopes.current)
 
     on_variable_declaration = on_using_declaration = on_lexical_declaration
+
+    def _declare_part(
+        self,
+        scope: Scope | None,
+        since: TableSizes | None,
+        until: TableSizes | None,
+        at: Node,
+        value: Expression | None,
+    ) -> None:
+        self.declare(self.text(at), value, at, scope=scope)
+        if since is not None:
+            self.name_constant(self.text(at), at, since, until)
 
     def declared_type(self, node: Node) -> Expression | None:
         """A declaration's type annotation, or None for `x: string = "a"`, where the value says more than the type."""

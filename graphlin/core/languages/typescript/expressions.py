@@ -52,7 +52,7 @@ class ScriptExpressionWalker(ScriptTypeWalker):
         if name == "exports" and self.scopes.visible(name) is None:
             return self.own_exports(node)
         self.uses[name] += 1
-        return self.scopes.use(name)
+        return self.note_use(self.scopes.use(name), node)
 
     on_shorthand_property_identifier = on_identifier
 
@@ -125,7 +125,8 @@ class ScriptExpressionWalker(ScriptTypeWalker):
         return self.hold(self.visit(children[-1]), node, self.visit_children(children[0]))
 
     def on_satisfies_expression(self, node: Node) -> Expression | None:
-        return self.visit(node.child(0))
+        value, *_ = map(self.visit, parts(node))
+        return value
 
     on_instantiation_expression = on_satisfies_expression
 

@@ -192,7 +192,9 @@ class ScriptFunctionWalker(ScriptCallWalker):
                 elif kind == "pair":
                     value = self.visit_as(child.child_by_field_name("value"), inner)
                 else:
-                    value, words = Defined(self.function(child, inner)), {each.type for each in child.children}
+                    words = {each.type for each in child.children}
+                    traits = Trait.GETTER * ("get" in words) | Trait.SETTER * ("set" in words)
+                    value = Defined(self.function(child, inner, traits))
                     if "set" in words:
                         continue
                     if "get" in words:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from tree_sitter import Node
 
 from graphlin.core.extract.scopes import Scope
+from graphlin.core.extract.uses import TableSizes
 from graphlin.core.extract.walker import Walker, parts
 from graphlin.core.facts.expressions import MODULE, Attribute, Defined, Expression, Imported, Name, Record
 from graphlin.core.languages.typescript.names import ASSIGNED, OWN_EXPORTS, REQUIRE, REQUIRED_MEMBER, TYPE
@@ -103,6 +104,13 @@ class ScriptModuleWalker(Walker):
         alias, *rest = parts(node)
         self.declare(self.text(alias), self.visit(rest[-1]) if rest else None, node)
 
+    def name_constant(
+        self, name: str, node: Node, since: TableSizes, until: TableSizes | None = None, *, is_type: bool = False
+    ) -> None:
+        """Make the latest binding a constant or a named type, within the namespace being walked if there is one."""
+        owner, prefix = self.prefix
+        self.add_constant(prefix * (owner == self.owner) + name, node, since, until, is_type=is_type)
+
     def load(self, call: Node, style: str) -> Imported | None:
         """Record `require(…)` or `import(…)` as an import, if its argument is a plain string."""
         given = parts(call.child_by_field_name("arguments"))
@@ -113,7 +121,7 @@ class ScriptModuleWalker(Walker):
     def member_of(self, base: Expression | None, name: str, at: Node) -> Expression | None:
         if type(base) is Imported and (statement := self.imports[base.statement]).style == REQUIRE:
             return self.add_import(at, statement.specifier, name, style=REQUIRED_MEMBER)
-        return None if base is None else Attribute(base, name)
+        return None if base is None else self.note_use(Attribute(base, name), at)
 
     def use_type(self, name: str, at: Node) -> Name:
         """Note a use of a type's name. If the name was imported, its first use records the import of the type."""
@@ -127,7 +135,7 @@ class ScriptModuleWalker(Walker):
                 binding = self.binding(value, at)
                 self.bindings[binding].owner = MODULE
                 self.scopes.declare(TYPE + name, binding, None, True, self.scopes.module)
-        return self.scopes.use_later(TYPE + name)
+        return self.note_use(self.scopes.use_later(TYPE + name), at, is_type=True)
 
     def _source(self, node: Node) -> str:
         return self.field_text(node, "source")[1:-1]

@@ -106,7 +106,7 @@ class TypeScriptWalker(ScriptClassWalker):
         if counter is not None and counter.type == "identifier":
             self.assign(self.text(counter), None, counter)
         else:
-            self.visit(counter)
+            self.update(counter)
 
     def on_switch_statement(self, node: Node) -> None:
         self.visit_children(node)
