@@ -14,6 +14,7 @@ from graphlin.core.graph.index import is_test
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.languages import RESOLVERS
 from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.formulas import FindFormulas
 from graphlin.core.link.nodes import cite, code_id, is_module
 from graphlin.core.link.project import ProjectFacts, ProjectView
 from graphlin.core.privacy import redact
@@ -55,13 +56,18 @@ def is_eligible(file: FileFacts | None) -> bool:
 
 
 def gather(
-    files: ProjectFacts, path: str, graph: GraphReader, text_of: TextOf, shown: Shown = lambda path, text: text
+    files: ProjectFacts,
+    path: str,
+    graph: GraphReader,
+    text_of: TextOf,
+    shown: Shown = lambda path, text: text,
+    formulas: FindFormulas = lambda name: None,
 ) -> Gathered:
     file = files.get(path)
     if file is None or not is_eligible(file):
         return Gathered()
     try:
-        sites = find_open_calls(Evaluator(ProjectView(files), RESOLVERS), file, graph)
+        sites = find_open_calls(Evaluator(ProjectView(files), RESOLVERS, find_formulas=formulas), file, graph)
     except RecursionError:
         return Gathered(left_out=1)
     found = list(_Gatherer(files, file, graph, text_of, shown).candidates(sites)) if sites else []

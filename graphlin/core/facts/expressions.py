@@ -6,7 +6,7 @@ These are msgspec structs, not attrs classes: a scan makes about a million, and 
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Any, Final
 
 from msgspec import Struct
 
@@ -183,8 +183,15 @@ class Spread(_Expression, tag=18):
     """It stands for a record's values."""
 
 
+class Known(_Expression, tag=40):
+    """Values that the evaluator has found already. It makes these itself, so no file's facts hold one."""
+
+    values: tuple[Any, ...]
+
+
 Expression = (
     Name
+    | Known
     | Attribute
     | Index
     | Element

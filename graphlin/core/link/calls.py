@@ -71,6 +71,8 @@ class Calls:
         if len(values) > _MANY_CALLEES and _is_on_reassigned(site.call.callee):
             values = _covering(evaluator, values)
         values = evaluator.resolver(site.file.language).callees(values, site)
+        if values and type(values[-1]) is Foreign and site.call.arguments:
+            values = evaluator.formulas.run_by(values[-1], site) or values
         if not evaluator.nesting:  # Deeper down, a cycle or a limit may have cut the answer short.
             self._callees[site] = values
         return values
@@ -234,7 +236,7 @@ class Calls:
 
     def _known_result(self, callee: Foreign, site: Site) -> Values | None:
         resolver = self._evaluator.resolver(site.file.language)
-        known = resolver.foreign_result(callee, site)
+        known = self._evaluator.formulas.result(callee, site) or resolver.foreign_result(callee, site)
         container = callee.via
         if known is not None or container is None or not containers.is_collection(container):
             return known
@@ -254,7 +256,9 @@ class Calls:
         site = Site(file, file.calls[passed_to], frame)
         groups = []
         for callee in self.callees(site):
-            if (known := resolver.callback_parameter(callee, site, function, position)) is not None:
+            if type(callee) is Foreign and (passed := self._evaluator.formulas.passed(callee, site, position)):
+                groups.append(passed)
+            elif (known := resolver.callback_parameter(callee, site, function, position)) is not None:
                 groups.append(known)
             elif type(callee) is Foreign:
                 result = Foreign(f"{callee.name}()", callee, site, certain=False)

@@ -15,6 +15,7 @@ from graphlin.core.facts.file import Call, FileFacts, Trait
 from graphlin.core.limits import Limit, note_limit
 from graphlin.core.link import containers, generics
 from graphlin.core.link.calls import Calls
+from graphlin.core.link.formulas import FindFormulas, Formulas
 from graphlin.core.link.members import Members
 from graphlin.core.link.project import ProjectView
 from graphlin.core.link.resolver import PackKnowledge, Resolver
@@ -69,6 +70,7 @@ class Evaluator:
         resolvers: Mapping[str, Callable[["Evaluator"], Resolver]],
         libraries: Mapping[str, str] | None = None,
         pack_knowledge: Callable[[str, str], PackKnowledge] = lambda package, name: PackKnowledge.NONE,
+        find_formulas: FindFormulas = lambda name: None,
     ) -> None:
         """Make an evaluator for linking one file. `libraries` names project files to be treated as third-party code."""
         self.project = project
@@ -78,6 +80,7 @@ class Evaluator:
         self._libraries = libraries or {}
         self.members = Members(self)
         self.calls = Calls(self)
+        self.formulas = Formulas(self, find_formulas)
         self._resolvers = _Resolvers(lambda language: resolvers.get(language or "", Resolver)(self))
         self.resolver = self._resolvers.__getitem__
         """Takes a language."""
@@ -109,7 +112,7 @@ class Evaluator:
         """Break the evaluator's reference cycles, so that it is freed while the collector is paused for a scan."""
         for frame in (*self.members.frames, *self.calls.frames):
             frame.memo.clear()
-        for part in (*self._resolvers.values(), self.members, self.calls, self):
+        for part in (*self._resolvers.values(), self.members, self.calls, self.formulas, self):
             vars(part).clear()
 
     def evaluate(self, file: FileFacts, expression: Expression | None, frame: Frame | None = None) -> Values:
@@ -354,5 +357,6 @@ _RULES: dict[type, Callable[[Evaluator, FileFacts, Any, Frame | None], Values]] 
     syntax.Typed: Evaluator._typed,
     syntax.Either: Evaluator._either,
     syntax.Spread: Evaluator._spread,
+    syntax.Known: lambda evaluator, file, known, frame: known.values,
     **dict.fromkeys((syntax.Text, syntax.Template, syntax.Number, syntax.Items, syntax.Record), Evaluator._literal),
 }

@@ -170,6 +170,10 @@ class Resolver:
         """Lets a language say what a library function returns, as `typing.cast(T, x)` gives a `T`. None if unknown."""
         return None
 
+    def provided(self, site: Site) -> Values:
+        """What other code provides under the key that is a call's first argument, as with a React context."""
+        return ()
+
     def inferred_type(self, file: FileFacts, frame: Frame, position: int) -> Values:
         """The type argument of a generic function, inferred for a call that does not write it."""
         return ()

@@ -25,6 +25,7 @@ from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.loaded_files import is_loaded, listed_modules, named_modules
 from graphlin.core.system.packs.known_classes import KnownClasses
 from graphlin.core.system.packs.rules import OwnLibrary, RuleSet, library_of
+from graphlin.core.system.value_rules import ValueRule
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims
 from graphlin.model.ids import NodeId
@@ -76,6 +77,11 @@ def inputs_of(files: ProjectFacts, reads: Iterable[PackedReads]) -> bytes:
     return blake2b(b"".join(sorted(files.shared[packed] for packed in reads)), digest_size=16).digest()
 
 
+def make_evaluator(project: ProjectView, rules: RuleSet, libraries: Mapping[str, str] | None = None) -> Evaluator:
+    """Make an evaluator for one file, which knows what the rules for that file's language say of libraries."""
+    return Evaluator(project, RESOLVERS, libraries, rules.derived(KnownClasses).knowledge, rules.table(ValueRule).match)
+
+
 def link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
     """Resolve one file's imports and calls, and run the recognisers on it."""
     with noting_limits() as notes:
@@ -90,7 +96,7 @@ def _link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
     if not is_module(file) or file.language not in RESOLVERS or not file.line_count:
         return LinkedFile(path, key, task, FileGaps(file.skipped, file.unparsed, file.damaged_lines), kind, is_used)
     file, project = files[path], ProjectView(files, path)
-    evaluator = Evaluator(project, RESOLVERS, None, rules.for_language(file.language).derived(KnownClasses).knowledge)
+    evaluator = make_evaluator(project, rules.for_language(file.language))
     links, findings, uses, mounts = FileLinks(), b"", None, list[str]()
     try:
         kind = _kind_of(evaluator, file, rules)
@@ -138,7 +144,7 @@ def _recognise(
     if not libraries:
         return find(FileContext(evaluator, file, callees, packages, rules))
     # The code graph follows calls into the project's own library, but rules have to see them as a third party's.
-    outside = Evaluator(evaluator.project, RESOLVERS, libraries, evaluator.pack_knowledge)
+    outside = make_evaluator(evaluator.project, own_rules, libraries)
     try:
         return find(FileContext(outside, file, own_calls(outside, file), packages.union(libraries.values()), rules))
     finally:

@@ -12,11 +12,13 @@ from graphlin.core.classify.decisions import is_current, withheld
 from graphlin.core.classify.gathering import Outdated, gather, is_eligible
 from graphlin.core.classify.questions import architecture_request, cache_key, pairs_of, screening_request
 from graphlin.core.link.project import ProjectFacts
+from graphlin.core.system.value_rules import ValueRule
 from graphlin.jev.endpoint import JevEndpoint, configured_endpoint, wording
 from graphlin.model.artifact import Artifact
 from graphlin.model.decision import JevVerdict, PrioritySignals
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Evidence
+from graphlin.packs import load_rules
 from graphlin.workspace.classifying.results import ClassifierResults
 from graphlin.workspace.state import WorkspaceState
 from graphlin.workspace.view import WorkspaceView
@@ -81,7 +83,9 @@ class Planner:
         try:
             with self._lock:
                 self._sync(view)
-                gathered = gather(self._files, path, view.graph, view.text, view.shown)
+                gathered = gather(
+                    self._files, path, view.graph, view.text, view.shown, load_rules().table(ValueRule).match
+                )
         except Outdated:
             return None
         if path not in artifacts:

@@ -27,6 +27,7 @@ from graphlin.core.facts.file import FileFacts
 from graphlin.core.languages.typescript.defaults import Default, drop_unused
 from graphlin.core.languages.typescript.expressions import positions
 from graphlin.core.languages.typescript.jsx import ScriptJsxWalker
+from graphlin.core.languages.typescript.providers import provider_keys
 
 _NAMEABLE = frozenset({"arrow_function", "function_expression", "generator_function", "class", "object"})
 _AROUND = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"})
@@ -163,6 +164,7 @@ class ScriptDeclarationWalker(ScriptJsxWalker):
         facts = super().facts(root, blank)
         drop_unused(self._defaults, self.bindings, self.calls, self.uses)
         facts.directives = self.directives
+        facts.provides += tuple((key, self.path) for key in provider_keys(self.calls))
         self.mark_types()
         return facts
 

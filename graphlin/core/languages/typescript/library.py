@@ -1,4 +1,4 @@
-"""Models JavaScript's built-ins and a few well-known wrappers, so values can be followed through `map` or `bind`."""
+"""Models JavaScript's built-ins, so values can be followed through `map` or `bind`."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,6 @@ from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.typescript.names import ITERATE, RETURNED, TYPE_OF
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.generics import instantiate
 from graphlin.core.link.resolver import Resolver
 from graphlin.core.link.values import Foreign, Function, Instance, Literal, Site, Value, Values, doubted, merge
 
@@ -39,20 +38,8 @@ ITERATOR = ("[Symbol.iterator]", "[Symbol.asyncIterator]")
 _UNKNOWN_ARGUMENTS = 1000
 """As a count of the arguments supplied beforehand, it leaves every parameter unknown."""
 _SAME_VALUE = frozenset(
-    {
-        *("Object.freeze", "Object.seal", "Object.create", "Promise.resolve", "Promise.all", "structuredClone"),
-        *("react.memo", "react.forwardRef", "react.useCallback", "react.useEffectEvent", "react.cache"),
-        *("preact/compat.memo", "preact/compat.forwardRef", "preact/hooks.useCallback", "util.promisify"),
-        *("mobx-react.observer", "mobx-react-lite.observer", "vue.reactive", "vue.readonly"),
-        *(
-            f"lodash{joint}{name}"
-            for joint in (".", "/", "-es.")
-            for name in ("debounce", "throttle", "memoize", "once")
-        ),
-    }
+    {"Object.freeze", "Object.seal", "Object.create", "Promise.resolve", "Promise.all", "structuredClone"}
 )
-
-
 _SELF_CONTAINED = ("<text>.", "String().", "Number().", "Date().", "RegExp().", "Math.", "document.", "expect")
 """Nothing of the project's comes back from these."""
 _STRING = Foreign("String()")
@@ -103,16 +90,9 @@ class ScriptBuiltins:
                 return (list_of(made),)
             case "Array.of":
                 return (Literal(site.file, Items(site.call.arguments), site.frame),)
-            case "react.useMemo":
-                return self._returned(argument(site, 0))
             case "react.lazy":
                 loaded = self._returned(argument(site, 0))
                 return self._evaluator.members.of_all(loaded, "default") or None
-            case "@angular/core.inject":
-                return instantiate(self._resolver, argument(site, 0))
-            case "react.useContext" | "react.use":
-                contexts = (each for each in argument(site, 0) if type(each) is Foreign and each.arguments)
-                return merge(instantiate(self._resolver, each.arguments[0]) for each in contexts) or None
             case "react.useRef" | "vue.ref" if site.call.type_arguments:
                 key = "current" if name.startswith("react") else "value"
                 return (Literal(site.file, Record((key,), (typed(site.call.type_arguments[0]),)), site.frame),)

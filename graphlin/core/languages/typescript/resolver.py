@@ -30,6 +30,7 @@ from graphlin.core.languages.typescript.names import (
     TYPE_OF,
     parameter_key,
 )
+from graphlin.core.languages.typescript.providers import provided_values
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.project import shared
@@ -232,6 +233,9 @@ class TypeScriptResolver(Resolver):
         argument = self.evaluator.calls.argument
         functions = [each for callee in argument(site, 0) for each in entered(self.evaluator, callee, site)]
         return self._expected(functions, int(containers.constant(argument(site, 1)) or 0), None)
+
+    def provided(self, site: Site) -> Values:
+        return provided_values(self.evaluator, site)
 
     def callback_parameter(self, callee: Value, site: Site, function: int, position: int) -> Values | None:
         if type(callee) is Foreign:

@@ -18,6 +18,7 @@ from graphlin.core.system.rpc import rules as rpc
 from graphlin.core.system.secrets import SecretCallRule, SecretCommandRule
 from graphlin.core.system.settings import rules as settings
 from graphlin.core.system.technologies import Technology
+from graphlin.core.system.value_rules import ValueRule
 from graphlin.core.system.vendors import rules as vendors
 
 KINDS: dict[str, type[Rule]] = {
@@ -25,6 +26,7 @@ KINDS: dict[str, type[Rule]] = {
     "loaded_files": LoadedFiles,
     "loaded_modules": LoadedModules,
     "loader_functions": LoaderFunctions,
+    "values": ValueRule,
     "technology": Technology,
     "vendors.service": vendors.Vendor,
     "vendors.family": vendors.VendorFamily,
