@@ -207,7 +207,7 @@ def test_many_alike_are_told_apart_with_work_in_proportion_to_their_number(path,
 def test_interfaces_that_are_all_alike_are_cut_short_and_reported():
     mapped = Mapped({"a.go": "package a\n" + each("type I# interface { M() }\ntype T# int\nfunc (T#) M() {}", 40)})
     assert len(describe(mapped, "extends")) == 40 * 16
-    assert mapped.gaps["a.go"].limits == ("over 16 interfaces of one package with the same methods",)
+    assert mapped.gaps["a.go"].limits == ("over 16 interfaces with the same methods",)
 
 
 ROUTERS = {

@@ -12,6 +12,8 @@ GIVEN = "="
 """Marks a field's values: `name=` is what one instance was given, and `=name` all that the type's file gives it."""
 IMPLEMENTS = "<implements>"
 """The prefix of an export which says that a type (its value) implements an interface (its declared type)."""
+DETACHED = "<detached>"
+"""The export that lists each method (its value) whose type (its declared type) is written in another file."""
 
 
 class StructWalker(Walker):

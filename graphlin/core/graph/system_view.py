@@ -59,6 +59,8 @@ def _lift_to_folders(index: RevisionIndex, folders: Sequence[Node]) -> Iterator[
     tops = (*(folder.id for folder in folders), *index.parts)
     folder_of = {id: top for top in tops for id in reachable(top, inside.__getitem__)}
     for edge in whole.edges:
+        if edge.relation is Relation.EXTENDS and model.is_type_only(edge):
+            continue  # A type may fit an interface that it knows nothing of.
         source, target = folder_of.get(edge.source), folder_of.get(edge.target)
         if source and target and source != target and source not in index.parts and index.admits(edge):
             yield source, edge, target

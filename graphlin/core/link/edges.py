@@ -30,6 +30,7 @@ from graphlin.core.link.values import Class, Foreign, Function, Module, NamedVal
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import (
     CALLBACK,
+    METHOD_OF,
     TYPE_ONLY,
     Classification,
     Edge,
@@ -130,6 +131,7 @@ class _Links:
         self._accepted: set[tuple[NodeId, Relation, NodeId]] = set()
         self._at_run_time: set[tuple[NodeId, Relation, NodeId]] = set()
         self._for_all_callers: set[tuple[NodeId, Relation, NodeId]] = set()
+        self._methods: set[tuple[NodeId, Relation, NodeId]] = set()
         self._callbacks: dict[tuple[NodeId, NodeId], None] = {}
         self._packages: dict[NodeId, Node] = {}
         self._targets: dict[NodeId, None] = {}
@@ -162,6 +164,14 @@ class _Links:
             source, target = code_id(cls.file, cls.index), code_id(base.file, base.index)
             if source != target:
                 self._add(source, Relation.EXTENDS, target, cite(file, line, line))
+        for method, cls in self._resolver.detached_methods(file):
+            key = code_id(file, method.index), Relation.DEPENDS_ON, code_id(cls.file, cls.index)
+            self._add(*key, cite(file, method.definition.start_line, method.definition.start_line))
+            self._methods.add(key)
+        for cls, base, line in self._resolver.satisfied_interfaces(file):
+            key = code_id(file, cls.index), Relation.EXTENDS, code_id(base.file, base.index)
+            if key not in self._edges:
+                self._add(*key, cite(file, line, line), is_for_types=True)
 
     def add_calls(self, reached: Iterable[Reached]) -> None:
         file = self._file
@@ -266,6 +276,8 @@ class _Links:
         )
 
     def _details(self, key: tuple[NodeId, Relation, NodeId]) -> Mapping[str, str]:
+        if key in self._methods:
+            return METHOD_OF
         return TYPE_ONLY if key not in self._at_run_time else {} if key in self._for_all_callers else CALLBACK
 
     def _classification(self, key: tuple[NodeId, Relation, NodeId]) -> Classification:

@@ -120,6 +120,14 @@ class Resolver:
         """Inheritance that no class header states, such as Rust's `impl Trait for T`, as (class, base, line)."""
         return ()
 
+    def satisfied_interfaces(self, file: FileFacts) -> Iterable[tuple[Class, Class, int]]:
+        """The interfaces that a file's types fit without naming them, as in Go, as (class, interface, line)."""
+        return ()
+
+    def detached_methods(self, file: FileFacts) -> Iterable[tuple[Function, Class]]:
+        """The methods that a file adds to classes which are written elsewhere, each with its class."""
+        return ()
+
     def implied_calls(self, file: FileFacts) -> Iterable[tuple[Site, Function]]:
         """The calls that a built-in makes to the project's functions, as `items.map(f)` calls `f`."""
         return ()

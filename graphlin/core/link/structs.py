@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from graphlin.core.extract.structs import GIVEN, IMPLEMENTS
+from graphlin.core.extract.structs import DETACHED, GIVEN, IMPLEMENTS
+from graphlin.core.facts.expressions import Defined
 from graphlin.core.facts.file import CallKind, FileFacts
 from graphlin.core.link.resolver import Resolver
-from graphlin.core.link.values import Class, Instance, Value, Values, doubted
+from graphlin.core.link.values import Class, Function, Instance, Value, Values, doubted
 
 
 class StructResolver(Resolver):
@@ -17,6 +18,13 @@ class StructResolver(Resolver):
         for name in file.exports:
             if name.startswith(IMPLEMENTS):
                 yield from self.implementations(file, name)
+
+    def detached_methods(self, file: FileFacts) -> Iterator[tuple[Function, Class]]:
+        for index in self.project.export(file, DETACHED) or ():
+            method, kind = file.bindings[index].value, file.bindings[index].declared
+            for cls in self.evaluator.evaluate(file, kind):
+                if type(cls) is Class and type(method) is Defined:
+                    yield Function(file, method.definition), cls
 
     def implementations(self, file: FileFacts, export: str) -> Iterator[tuple[Class, Class, int]]:
         for index in self.project.export(file, export) or ():

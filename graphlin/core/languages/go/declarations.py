@@ -6,11 +6,11 @@ from posixpath import dirname
 
 from tree_sitter import Node
 
-from graphlin.core.extract.structs import IMPLEMENTS
+from graphlin.core.extract.structs import DETACHED, IMPLEMENTS
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts import expressions as syntax
 from graphlin.core.facts.expressions import MODULE, Expression, attribute, either, typed
-from graphlin.core.facts.file import CallKind, FileFacts, Parameter, Trait
+from graphlin.core.facts.file import CallKind, Definition, FileFacts, Parameter, Trait
 from graphlin.core.languages.go import names
 from graphlin.core.languages.go.expressions import GoExpressionWalker
 
@@ -35,7 +35,7 @@ class GoWalker(GoExpressionWalker):
             if bindings and type(self.bindings[bindings[0]].value) is not syntax.Imported
         }
         folder = dirname(self.path)
-        self.provides += [(names.name_key(folder, name), self.path) for name in exports if name != IMPLEMENTS]
+        self.provides += [(names.name_key(folder, name), self.path) for name in exports if name[:1] != "<"]
         if not names.is_test_file(self.path):
             self.provides.append((names.package_key(folder), self.namespace))
         return exports
@@ -47,6 +47,8 @@ class GoWalker(GoExpressionWalker):
         path, alias = self.field_text(node, "path")[1:-1], self.field_text(node, "name")
         imported = self.add_import(node, path, wildcard=alias == ".", style=alias and "named")
         name = alias or names.likely_name(path)
+        if not names.is_test_file(self.path):
+            self.provides.append((names.importers_key(self.imports[-1].specifier), dirname(self.path)))
         if name not in (".", "_") and (alias or name not in self.scopes.module.variables):
             self.declare(name, imported, node)
 
@@ -75,13 +77,20 @@ class GoWalker(GoExpressionWalker):
                     self.add_member(cls, name, self.binding(self._function(element, name, Trait.RECEIVER), element))
                 elif base := self.visit(element):
                     self.definitions[cls].bases += (base,)
-            interface = self.definitions[cls]
-            if interface.members and interface.parent == MODULE and not names.is_test_file(self.path):
-                summary = " ".join([interface.name, *interface.members])
-                self.provides.append((names.interfaces_key(dirname(self.path)), summary))
+            self._list_interface(self.definitions[cls])
         else:
             self.add_member(cls, names.UNDERLYING, self.binding(None, node, self.visit(written)))
         self.scopes.close()
+
+    def _list_interface(self, interface: Definition) -> None:
+        """Put an interface in the index, under the method that the fewest types are likely to have."""
+        if interface.parent != MODULE or names.is_test_file(self.path):
+            return
+        methods = list(interface.members or ())
+        bases = [each.base if type(each) is syntax.Index else each for each in interface.bases]
+        keys = [names.embedded(each.name) for each in bases if isinstance(each, syntax.Name | syntax.Attribute)]
+        for key in [max(methods, key=lambda it: (it not in names.STANDARD_METHODS, len(it)))] if methods else keys:
+            self.provides.append((names.interfaces_key(key), "\t".join([self.path, interface.name, *methods])))
 
     def _define_types(self, declaration: Node) -> None:
         for spec in parts(declaration):
@@ -115,6 +124,7 @@ class GoWalker(GoExpressionWalker):
                 declared.append((argument, declaration))
         for argument, declaration in declared:  # A bound may mention any of the parameters.
             argument.bound = self.field(declaration, "type")
+        self.definitions[self.owner].type_parameters = len(declared)
 
     # Functions
 
@@ -131,6 +141,8 @@ class GoWalker(GoExpressionWalker):
         function = self._function(node, f"{owner}.{name}" if cls is None else name, Trait.RECEIVER, cls, receiver)
         self.export(f"{owner}.{name}", self.binding(function, node))
         self.provides.append((names.methods_key(dirname(self.path), owner), name))
+        if cls is None:
+            self.export(DETACHED, self.binding(function, node, self.scopes.use(owner)))
 
     def on_func_literal(self, node: Node) -> Expression:
         return self._function(node, None)

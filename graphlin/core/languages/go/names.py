@@ -19,6 +19,18 @@ BASIC_TYPES = frozenset(f"{_BASIC} uint32 uint64 uintptr".split())
 _FUNCTIONS = "append cap clear close complex copy delete imag len make max min new panic print println real recover"
 PREDECLARED = BASIC_TYPES | {*_FUNCTIONS.split(), "any", "comparable", "error", SLICE, MAP, CHANNEL, FUNCTION}
 
+_STREAMS = "Reader Writer Closer Seeker ReadWriter ReadCloser WriteCloser ReadWriteCloser ReadSeeker ReadSeekCloser"
+STANDARD_INTERFACES = {
+    "error": ["Error"],
+    "fmt.Stringer": ["String"],
+    "net/http.Handler": ["ServeHTTP"],
+    "sort.Interface": ["Len", "Less", "Swap"],
+    **{f"io.{name}": re.findall("Read|Write|Close|Seek", name) for name in _STREAMS.split()},
+}
+"""The methods of those interfaces of the standard library that others often embed."""
+STANDARD_METHODS = frozenset({"Unwrap", "MarshalJSON", "UnmarshalJSON"}).union(*STANDARD_INTERFACES.values())
+"""Methods that a type has for the standard library's sake, so that having one says little."""
+
 _MAJOR_VERSION = re.compile(r"/v([2-9]|[1-9]\d+)(?=/|$)")
 _DECORATION = re.compile(r"^go-|[.-]go$|\.v\d+$")
 
@@ -52,9 +64,19 @@ def name_key(folder: str, name: str) -> str:
     return f"go:{folder}:{name}"
 
 
-def interfaces_key(folder: str) -> str:
-    """The key for looking up the interfaces in a folder, each listed like `ReadCloser Close Read`."""
-    return f"go-interfaces:{folder}"
+def interfaces_key(method: str) -> str:
+    """The key for looking up interfaces by one of their methods. Each is a path, a name and methods, with tabs."""
+    return f"go-interfaces:{method}"
+
+
+def embedded(interface: str) -> str:
+    """What stands for a method in the key of an interface that only embeds others."""
+    return f"<{interface}>"
+
+
+def importers_key(path: str) -> str:
+    """The key for looking up which folders import a package, given its import path."""
+    return f"go-importers:{path}"
 
 
 def methods_key(folder: str, owner: str) -> str:

@@ -1,7 +1,6 @@
 """Resolves Go's imports to folders, and its package-level names to the files that declare them."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from posixpath import commonpath, dirname, join
 
@@ -111,14 +110,11 @@ class GoPackageResolver(StructResolver):
         return [file for path in self.project.lookup(f"go-files:{folder}") if (file := self.project.file(path))]
 
     @shared
-    def interfaces_in(self, folder: str) -> dict[str, list[list[str]]]:
-        """A folder's interfaces, each as its name and methods, under the method that the fewest others have."""
-        interfaces = [entry.split() for entry in self.project.lookup(names.interfaces_key(folder))]
-        counts = Counter(method for each in interfaces for method in each[1:])
-        by_method: dict[str, list[list[str]]] = {}
-        for each in interfaces:
-            by_method.setdefault(min(each[1:], key=counts.__getitem__), []).append(each)
-        return by_method
+    def importers(self, folder: str) -> frozenset[str]:
+        """The folders whose product code imports this one's package."""
+        manifest, module = self.nearest(folder, "go.mod")
+        path = f"{module}/{folder.removeprefix(dirname(manifest)).lstrip('/')}".rstrip("/")
+        return frozenset(self.project.lookup(names.importers_key(path)))
 
     def declaring(self, folder: str, name: str, seen_from: FileFacts | None) -> list[FileFacts]:
         """The files of a folder that declare a name and are visible to `seen_from` or, given None, an importer."""
@@ -141,7 +137,7 @@ class GoPackageResolver(StructResolver):
     @shared
     def locate(self, folder: str, path: str) -> Folder | Package | Unresolved | None:
         """Resolve an import path used in this folder to a folder or a package; None for the standard library."""
-        (manifest, module), (workspace, _) = self._nearest(folder, "go.mod"), self._nearest(folder, "go.work")
+        (manifest, module), (workspace, _) = self.nearest(folder, "go.mod"), self.nearest(folder, "go.work")
         row = self.project.row
         is_standard = "." not in path.partition("/")[0]
         is_missing = False
@@ -172,10 +168,10 @@ class GoPackageResolver(StructResolver):
         return None if is_standard else Package("go", _likely_module(path))
 
     @shared
-    def _nearest(self, folder: str, name: str) -> tuple[str, str | None]:
+    def nearest(self, folder: str, name: str) -> tuple[str, str | None]:
         """The path of the nearest file of this name at or above a folder, and the module that it declares."""
         module = self.project.configuration(join(folder, name), GO_MODULE)
-        return self._nearest(dirname(folder), name) if module is None and folder else (join(folder, name), module)
+        return self.nearest(dirname(folder), name) if module is None and folder else (join(folder, name), module)
 
 
 def _likely_module(path: str) -> str:

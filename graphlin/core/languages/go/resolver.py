@@ -32,9 +32,8 @@ class GoResolver(GoPackageResolver):
         super().__init__(evaluator)
         self._opening: set[Instance] = set()
 
-    def implied_bases(self, file: FileFacts) -> Iterator[tuple[Class, Class, int]]:
-        yield from super().implied_bases(file)
-        yield from Interfaces(self).satisfied(file)
+    def satisfied_interfaces(self, file: FileFacts) -> Iterator[tuple[Class, Class, int]]:
+        return Interfaces(self, file).satisfied()
 
     def extra_members(self, cls: Class, name: str, receiver: Value) -> Values | None:
         if name.endswith(GIVEN):

@@ -201,6 +201,13 @@ class NominalResolver(Resolver):
         found = merge(self.classes.named(file, qualified) for qualified, file in files if file)
         return [each for each in found if type(each) is Class and interface in lineage(each)[1:]]
 
+    def implied_bases(self, file: FileFacts) -> Iterator[tuple[Class, Class, int]]:
+        """Each part of a partial class has the bases that the other parts name."""
+        for index, definition in enumerate(file.definitions):
+            if definition.members and conventions.PARTIAL in definition.members:
+                bases = self.extra_bases(cls := Class(file, index))
+                yield from ((cls, base, definition.start_line) for base in bases if type(base) is Class)
+
     def extra_bases(self, cls: Class) -> Values:
         others = self.classes.other_parts(cls)
         return merge([self.evaluator.evaluate(part.file, base) for part in others for base in part.definition.bases])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from graphlin.core.extract.structs import IMPLEMENTS
+from graphlin.core.extract.structs import DETACHED, IMPLEMENTS
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import MODULE, Defined, Expression, Items, Name, This, typed
 from graphlin.core.facts.file import Trait
@@ -241,6 +241,8 @@ class RustWalker(RustMacroWalker):
         self._declare_item(name, Defined(index), node)
         if self._impl is not None:
             self.set_signature(index, self._impl[2].strip(":"))
+            if self.prefix:
+                self.export(DETACHED, self.binding(Defined(index), node, self._impl[1][0]))
         if self._impl is not None or self._trait is not None:
             self.provides.append((names.method_key(name), ""))
         outer = self._impl, self._trait, self.prefix
