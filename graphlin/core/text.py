@@ -23,6 +23,11 @@ def encoding_of(content: bytes) -> str:
     return codec + order if codec in ("utf_16", "utf_32") else codec
 
 
+def may_hold(content: bytes, word: str) -> bool:
+    """Whether a word may be in the text of these bytes, which is far quicker to tell than to decode them."""
+    return not word.isascii() or word.encode() in content or b"\0" in content[:8]
+
+
 def is_mostly_text(text: bytes) -> bool:
     """Whether any NULs are few enough to be stray ones. UTF-16 with no byte order mark is about half NULs."""
     return text.count(0) * 10 <= len(text)

@@ -15,9 +15,10 @@ Arguments = Mapping[str, Any]
 """A tool's arguments, once they are known to fit its schema."""
 
 TEXT: Schema = {"type": "string"}
+FLAG: Schema = {"type": "boolean"}
 WHOLE: Schema = {"type": "integer", "minimum": 1}
 PAGE: Schema = {"page": WHOLE}
-SELECTOR: Schema = {**TEXT, "description": "A name, node id, KIND:NAME or path:GLOB"}
+SELECTOR: Schema = {**TEXT, "description": "A name, node id, KIND:NAME, FILE:LINE or path:GLOB"}
 
 _MAX_FAULTS = 5
 _MAX_FAULT_LENGTH = 300

@@ -1,12 +1,13 @@
 """The rule packs that come with Graphlin, and the loading of a project's own beside them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from hashlib import blake2b
 from pathlib import Path
 
 from graphlin.core.languages import RESOLVERS
 from graphlin.core.privacy.structure.rules import SecretRules
+from graphlin.core.system.called_by_name import CalledByName
 from graphlin.core.system.packs.parsing import check_technologies, parse_pack
 from graphlin.core.system.packs.rules import Pack, RuleSet
 from graphlin.core.system.secrets import has_secret_rules, secret_rules_of
@@ -37,6 +38,16 @@ def load_secret_rules(own_packs: Mapping[str, str] | None = None) -> SecretRules
 @lru_cache(4)
 def _secret_rules(own: tuple[Pack, ...]) -> SecretRules:
     return secret_rules_of([*own, *_built_in("secrets.toml")])
+
+
+def load_called_by_name(own_packs: Mapping[str, str]) -> Callable[[str | None], list[CalledByName]]:
+    """Give a way to look up, by language, the rules on what libraries call by name."""
+    packs = [
+        *(parse_pack(path, text, _LANGUAGES) for path, text in own_packs.items()),
+        *_built_in("called-by-name.toml"),
+    ]
+    rules = [(pack.languages, rule) for pack in packs for rule in pack.rules if isinstance(rule, CalledByName)]
+    return lambda language: [rule for languages, rule in rules if not languages or language in languages]
 
 
 def _hash(text: str) -> bytes:

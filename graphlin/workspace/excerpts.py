@@ -62,11 +62,11 @@ def find_excerpt(
         return bare(evidence, ExcerptState.MISSING if text is None else ExcerptState.CURRENT)
     if text is not None and (shift := _shift(text, start, end, evidence.hash)) is not None:
         state = ExcerptState.MOVED if shift else ExcerptState.CURRENT
-        lines = _without(refused, text, shown(text, False))
+        lines = without(refused, text, shown(text, False))
         return _cut(state, evidence.path, lines, start + shift, end + shift, context)
     for copy in earlier:
         if snippet_hash(digest_lines(copy), start, end) == evidence.hash:
-            lines = _without(refused, copy, shown(copy, True))
+            lines = without(refused, copy, shown(copy, True))
             return _cut(ExcerptState.KEPT, evidence.path, lines, start, end, context)
     return bare(evidence, ExcerptState.MISSING if text is None else ExcerptState.CHANGED)
 
@@ -81,7 +81,7 @@ def _shift(text: bytes, start: int, end: int, wanted: str) -> int | None:
     return min(found, key=abs, default=None)
 
 
-def _without(refused: Iterable[Evidence], text: bytes, shown: bytes) -> bytes:
+def without(refused: Iterable[Evidence], text: bytes, shown: bytes) -> bytes:
     lines = shown.split(b"\n")
     for place in refused:
         start, end = place.start_line or 1, place.end_line or 1

@@ -1,6 +1,7 @@
 """Read-only access to one revision of a project's map, for the handlers of requests such as `find` and `diff`."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,7 @@ from graphlin.model.policy import Policy
 from graphlin.store.kept import DocumentStore
 from graphlin.store.store import GraphStore
 from graphlin.workspace.cache import ScanCache
-from graphlin.workspace.excerpts import Excerpt, ExcerptState, bare, find_excerpt
+from graphlin.workspace.excerpts import Excerpt, ExcerptState, bare, find_excerpt, without
 from graphlin.workspace.history import GraphCache
 from graphlin.workspace.observation import observe_again
 from graphlin.workspace.redaction import masked_text, redacted_text, secret_rules
@@ -117,6 +118,25 @@ class WorkspaceView:
         copies = list(self.store.texts.of(path)) if self.policy.persist_evidence else ()
         text, shown, refused = self.text(path), cache(partial(self.shown, path)), self._secret_lines(path)
         return [find_excerpt(item, text, copies, context, refused, shown) for item in evidence]
+
+    def shown_lines(self, path: str) -> list[str]:
+        """Give a file's lines as they may be shown, or none if a privacy switch hides them."""
+        text = self.text(path) if self.policy.display_evidence else None
+        if text is None:
+            return []
+        return without(self._secret_lines(path), text, self.shown(path, text)).decode(errors="replace").split("\n")
+
+    def files(self) -> list[str]:
+        """List all files of the project, also those such as templates that are not on the map."""
+        return sorted(self._listing().files())
+
+    def contents(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Read those of the project's listed files that may be read. They are not redacted, so must not be shown."""
+        reader = FileReader(self.project.root)
+        for path in paths if self.policy.read_source else ():
+            with suppress(Missing, Unavailable, NeverRead):
+                if not is_credential_file(path):
+                    yield path, reader.read(path, MAX_FILE_BYTES)
 
     def _content(self, path: str) -> bytes | None:
         if not self.policy.read_source or is_credential_file(path) or not self._belongs(path):

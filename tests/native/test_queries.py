@@ -6,7 +6,8 @@ from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.queries.impact import impact
 from graphlin.core.queries.lookups import find, impact_of, show
 from graphlin.core.queries.selectors import select, select_some
-from graphlin.core.render.queries import impact_text, shown_text
+from graphlin.core.render.lookups import impact_blocks, shown_blocks
+from graphlin.core.render.sections import text_of_blocks
 from graphlin.model.coverage import FileGaps
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Classification, Kind
@@ -46,6 +47,10 @@ GRAPH = graph_of(
     edge(TEST, "calls", CAST),
 )
 GAPS = {"a.py": FileGaps(unresolved_calls={"save": 2, "other": 9}), "b.py": FileGaps(unresolved_calls={"save": 1})}
+
+
+def shown_text(shown, limit):
+    return text_of_blocks(shown_blocks(shown), limit)
 
 
 def distances(*ids, **bounds):
@@ -97,12 +102,16 @@ def test_find_puts_the_best_match_first_and_says_when_there_are_more():
 
 
 def test_a_writer_reaches_readers_in_other_services_and_not_other_writers():
-    assert distances(PURGE) == {TABLE: 1, TALLY: 2, ROUTE: 3, POLL: 4}
+    found = impact_of(GRAPH, {}, select(GRAPH, PURGE), None)
+    assert not found.levels
+    assert [(hit.node.id, hit.chain) for hit in found.through_data] == [(TABLE, (PURGE,)), (TALLY, (TABLE, PURGE))]
 
 
 def test_a_publisher_reaches_its_consumers_and_its_tests():
-    assert distances(CAST) == {TOPIC: 1, TEST: 1, LOOP: 2}
-    assert [test.id for test in impact_of(GRAPH, {}, select(GRAPH, CAST), None).tests] == [TEST]
+    found = impact_of(GRAPH, {}, select(GRAPH, CAST), None)
+    assert distances(CAST) == {TEST: 1}
+    assert [hit.node.id for hit in found.through_data] == [TOPIC, LOOP]
+    assert [test.id for test in found.tests] == [TEST]
 
 
 def test_a_store_reaches_all_who_use_its_tables():
@@ -115,15 +124,18 @@ def test_a_service_stands_for_its_code():
 
 def test_constructors_overrides_and_lambdas_are_reached_through_what_runs_them():
     assert distances(INIT) == {STORE: 1, LOOP: 2}
-    assert {BASE_SAVE: 1, LAMBDA: 2, LOOP: 3}.items() <= distances(SAVE).items()
-    assert len(distances(SAVE, limit=2)) == 2
+    assert distances(SAVE) == {BASE_SAVE: 1, LOOP: 2}
+    assert len(distances(SAVE, limit=1)) == 1
 
 
 def test_impact_explains_each_hit():
-    text = impact_text(impact_of(GRAPH, GAPS, select(GRAPH, SAVE), None), 0)
-    assert "reads votes (result/[id].js:41), which is written by Store.save\n" in text
-    assert "which calls tally, which reads votes, which is written by Store.save  (uncertain)" in text
-    assert "Parts involved: db, result, vote, worker" in text
+    text = text_of_blocks(impact_blocks(impact_of(GRAPH, GAPS, select(GRAPH, SAVE), None)), 0)
+    assert "Used directly by (1)\n  function loop  [worker]  worker/main.py:1  calls Base.save > Store.save\n" in text
+    assert "function tally  [result]  result/[id].js:41  reads votes > Store.save\n" in text
+    assert "Parts involved: worker" in text
+    reached = text_of_blocks(impact_blocks(impact_of(GRAPH, GAPS, select(GRAPH, TABLE), None)), 0)
+    assert "Entry points (1)\n  route GET /tally  [result]" in reached
+    assert "calls GET /tally > tally > votes  (uncertain)" in reached
     assert "3 unresolved calls bear the name of changed code (save)" in text
 
 
@@ -157,7 +169,8 @@ def test_the_commands_answer_for_the_files_as_they_are_now(project):
     assert project.run("find", "TOT").stdout == "function total  shop/price.py:1\n"
     test = "from shop.price import total\n\ndef test_total(cart):\n    total()\n    cart.total()\n"
     project.write({"tests/test_price.py": test})
-    shown = project.run("show", "function:total").stdout
+    assert "Used in tests by 1 node" in project.run("show", "function:total").stdout
+    shown = project.run("show", "function:total", "--tests").stdout
     assert "Called by\n  function test_total  [test]  tests/test_price.py:4" in shown
     assert "1 unresolved call bears this name" in shown
     answer = project.json("impact", "total", "--format", "json")

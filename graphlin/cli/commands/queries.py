@@ -16,20 +16,21 @@ def _look_up(project: Project, args: Namespace) -> None:
     refresh = start_refresh(project)
     # These take 100 ms to import, which pass while the daemon looks at the files.
     from graphlin.cli.asking import ask
-    from graphlin.core.render.queries import found_text, impact_text, shown_text
+    from graphlin.core.render.lookups import found_blocks, impact_blocks, shown_blocks
+    from graphlin.core.render.sections import text_of_blocks
     from graphlin.workspace.usecases.queries import FIND, IMPACT, SHOW, FindParams, ImpactParams, ShowParams
 
     if args.command == "show":
-        shown = ask(project, SHOW, ShowParams(_from_root(project, args.selector)), refresh)
-        print_answer(args, shown, lambda answer: shown_text(answer, args.limit))
+        shown = ask(project, SHOW, ShowParams(_from_root(project, args.selector), args.source), refresh)
+        print_answer(args, shown, lambda answer: text_of_blocks(shown_blocks(answer, args.tests), args.limit))
     elif args.command == "impact":
         affected = ask(project, IMPACT, ImpactParams(_from_root(project, args.selector), args.depth), refresh)
-        print_answer(args, affected, lambda answer: impact_text(answer, args.limit))
+        print_answer(args, affected, lambda answer: text_of_blocks(impact_blocks(answer, args.tests), args.limit))
     else:
-        found = ask(project, FIND, FindParams(args.text, args.kind, args.limit), refresh)
-        print_answer(args, found, found_text)
+        found = ask(project, FIND, FindParams(" ".join(args.text), args.kind, args.limit), refresh)
+        print_answer(args, found, lambda answer: text_of_blocks(found_blocks(answer), 0))
         if not found.nodes:
-            say(f"Nothing on the map matches {args.text!r}")
+            say(f"Nothing on the map matches {' '.join(args.text)!r}")
 
 
 def _from_root(project: Project, selector: str) -> str:
@@ -42,14 +43,24 @@ def _from_root(project: Project, selector: str) -> str:
 
 _FORMS = "a node id, KIND:NAME or path:GLOB, such as table:votes or 'function:User.*'; or a name, a file or FILE:LINE"
 _SELECTOR = option("selector", metavar="SELECTOR", help=_FORMS)
-_TEXT = option("text", metavar="TEXT", type=printable, help="in any case; a glob or a selector works too")
+_TEXT = option(
+    "text",
+    metavar="TEXT",
+    nargs="+",
+    type=printable,
+    help="words in any order and case; a glob or a selector works too",
+)
 _KIND = option("--kind", help="only nodes of this kind, such as function, route or table")
 _DEPTH = option("--depth", type=count, metavar="N", help="stop at this distance (default: follow every step)")
+_TESTS = option("--tests", action="store_true", help="list the tests, rather than count them")
+_SOURCE = option("--source", action="store_true", help="quote the node's lines, and the line that each edge cites")
 
-find = Command("Search the map by any part of a name or path", [_TEXT, _KIND, *listing_options()], _look_up)
-show = Command("Print a node with its edges and their evidence", [_SELECTOR, *listing_options()], _look_up)
+find = Command("Search the map by words of a name or path", [_TEXT, _KIND, *listing_options()], _look_up)
+show = Command(
+    "Print a node with its edges and their evidence", [_SELECTOR, _SOURCE, _TESTS, *listing_options()], _look_up
+)
 impact = Command(
     "List all that depends on a node, nearest first, and the tests that reach it",
-    [_SELECTOR, _DEPTH, *listing_options(limit=15)],
+    [_SELECTOR, _DEPTH, _TESTS, *listing_options(limit=15)],
     _look_up,
 )

@@ -9,7 +9,8 @@ from graphlin.core.graph.index import ENTRANCE_KINDS, RevisionIndex
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.graph.sentences import noun, sentence
 from graphlin.core.graph.system_view import system_view
-from graphlin.core.queries.impact import impact
+from graphlin.core.queries.covering import covering_tests
+from graphlin.core.queries.impact import Hit, contents, impact, through_data
 from graphlin.core.queries.lookups import mention
 from graphlin.core.queries.results import NodeSummary
 from graphlin.model.graph import ENTRY_POINT_KINDS, SYSTEM_KINDS, Classification, Edge, Evidence, Kind, Node, Relation
@@ -86,14 +87,20 @@ def reach(before: GraphReader, after: GraphReader, changes: Diff) -> Reach:
     touched |= {item.element.source for item in changes.edges if item.change is not Change.UNCHANGED}
     seeds = sorted(id for id in touched if kinds[id] in (Kind.FUNCTION, Kind.CLASS, *ENTRANCE_KINDS))
     index = RevisionIndex(after)
-    hits = impact(index, seeds)
+    hits = _hits(index, seeds)
     if any(Change.REMOVED in (item.change for item in group) for group in (changes.nodes, changes.edges)):
-        hits += impact(RevisionIndex(before), (origins[id] for id in seeds))
+        hits += _hits(RevisionIndex(before), [origins[id] for id in seeds])
     nodes = (index.node(id) for id in dict.fromkeys(hit.node.id for hit in hits) if id not in touched)
     reached = [mention(index, node) for node in nodes if node]
     services = sorted({name for node in reached for name in node.services})
     routes = [node for node in reached if node.kind in ENTRY_POINT_KINDS]
-    return Reach(len(reached), services, routes, [node for node in reached if node.test])
+    covering = covering_tests(index, contents(index, seeds))
+    tests = [test for each in covering for test in each.functions or [each.module] if test.id not in touched]
+    return Reach(len(reached), services, routes, [mention(index, test) for test in tests])
+
+
+def _hits(index: RevisionIndex, seeds: Sequence[NodeId]) -> list[Hit]:
+    return impact(index, seeds) + through_data(index, contents(index, seeds))
 
 
 def _accesses(graph: GraphReader) -> Mapping[tuple[NodeId, Relation, NodeId], tuple[Node, Node, list[Edge]]]:

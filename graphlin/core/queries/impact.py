@@ -1,18 +1,19 @@
-"""Finds all that depends on some nodes: up the calls and imports, and along the data that they write or publish."""
+"""Finds all that depends on some nodes, up the calls and imports, and who takes the data that they write."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from attrs import frozen
 
 from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex
+from graphlin.core.queries.folding import holder
 from graphlin.core.queries.inheritance import Inheritance
-from graphlin.model.graph import Edge, Kind, Node, Relation, is_anonymous
+from graphlin.core.queries.results import CONSTRUCTED, OVERRIDDEN
+from graphlin.model.graph import ENTRY_POINT_KINDS, Edge, Kind, Node, Relation, is_anonymous, is_callback, is_type_only
 from graphlin.model.ids import NodeId
 
-_ANY = frozenset(Relation) - {Relation.CONTAINS, Relation.DESCRIBES}
-_TAKERS = frozenset({Relation.READS, Relation.CONSUMES})
-_CALLERS = frozenset({Relation.CALLS, Relation.DEPENDS_ON})
+_IMPORTED = (Kind.MODULE, Kind.FOLDER, Kind.PACKAGE)
 _FED_BY = {Relation.WRITES: "is written by", Relation.PUBLISHES: "is published to by"}
 
 
@@ -27,8 +28,20 @@ class Hit:
     reason: str
     edge: Edge | None
     """The edge that carries the change, or None where nesting or inheritance does."""
-    is_test: bool
     services: tuple[NodeId, ...]
+
+
+class _Onward(Enum):
+    """Which users of an affected node are affected in turn."""
+
+    ALL = auto()
+    """The node's own text changed, or that of a module which it imports."""
+    RUNNING = auto()
+    """It runs changed code, which matters to those who run it, but not to those who only name its type."""
+    CALLERS = auto()
+    """A call of it may land in changed code."""
+    TYPES = auto()
+    NONE = auto()
 
 
 class _ImpactStep(NamedTuple):
@@ -37,16 +50,18 @@ class _ImpactStep(NamedTuple):
     to: NodeId
     reason: str
     edge: Edge | None = None
-    onward: frozenset[Relation] = _ANY
-    """The relations that carry the change further. New rows matter to a table's readers, not its writers."""
+    onward: _Onward = _Onward.RUNNING
 
 
 def impact(
     index: RevisionIndex, ids: Iterable[NodeId], max_distance: int | None = None, limit: int | None = None
 ) -> list[Hit]:
-    """List what depends on these nodes or on anything inside them, nearest first, each by one shortest way."""
-    frontier = [(node, _ANY) for node in contents(index, ids)]
-    visited = {(node.id, onward) for node, onward in frontier}
+    """List what depends on these nodes or on anything inside them, nearest first, each by one shortest way.
+
+    Of the tests, it lists only those that use one of the nodes directly.
+    """
+    frontier = [(node, _Onward.ALL) for node in contents(index, ids)]
+    visited = {(node.id, onward) for node, _ in frontier for onward in _Onward}
     listed = {node.id for node, _ in frontier}
     inheritance = Inheritance(index.graph)
     hits: list[Hit] = []
@@ -55,19 +70,42 @@ def impact(
         distance += 1
         steps = [(node.id, step) for node, onward in frontier for step in _steps(index, inheritance, node, onward)]
         frontier = []
-        for via, step in sorted(steps, key=lambda pair: pair[1].to):
-            if (step.to, step.onward) in visited or not (node := index.node(step.to)):
+        for via, step in sorted(steps, key=lambda pair: (pair[1].to, pair[1].onward.value)):
+            node = holder(index, next(index.lineage(step.to)))
+            is_test = index.is_in_test(node.id)
+            if (node.id, step.onward) in visited or (is_test and distance > 1):
                 continue
             visited.add((node.id, step.onward))
-            frontier.append((node, step.onward))
+            if not is_test:
+                frontier.append((node, step.onward))
             if len(hits) == limit:
                 return hits
             if node.id not in listed:
                 listed.add(node.id)
-                in_test = index.is_in_test(node.id)
-                services = acting_parts(index, node.id, step.edge)
-                hits.append(Hit(node, distance, via, step.reason, step.edge, in_test, services))
+                hits.append(Hit(node, distance, via, step.reason, step.edge, acting_parts(index, node.id, step.edge)))
     return hits
+
+
+def through_data(index: RevisionIndex, changed: Sequence[Node]) -> list[Hit]:
+    """List what this code writes or publishes to, each followed by the product's code that takes from it."""
+    found: dict[NodeId, Hit] = {}
+    own = {node.id for node in changed}
+
+    def add(id: NodeId, distance: int, via: NodeId, reason: str, edge: Edge) -> None:
+        node = holder(index, next(index.lineage(id)))
+        if node.id not in own and not index.is_in_test(node.id):
+            found.setdefault(node.id, Hit(node, distance, via, reason, edge, acting_parts(index, node.id, edge)))
+
+    for edge in (edge for node in changed for edge in index.graph.edges_from(node.id) if edge.relation in _FED_BY):
+        if edge.target not in found and edge.target not in own:
+            add(edge.target, 1, edge.source, _FED_BY[edge.relation], edge)
+            for taking in index.graph.edges_to(edge.target):
+                if taking.relation in (Relation.READS, Relation.CONSUMES):
+                    add(taking.source, 2, edge.target, taking.relation, taking)
+            for handling in index.graph.edges_from(edge.target):
+                if handling.relation is Relation.CALLS and edge.target.startswith(f"{Kind.JOB}:"):
+                    add(handling.target, 2, edge.target, "handles", handling)
+    return list(found.values())
 
 
 def contents(index: RevisionIndex, ids: Iterable[NodeId]) -> list[Node]:
@@ -97,25 +135,38 @@ def acting_parts(index: RevisionIndex, id: NodeId, edge: Edge | None) -> tuple[N
     return tuple(part for part in index.parts_of(id) if not narrowed or part in narrowed)
 
 
-def _steps(
-    index: RevisionIndex, inheritance: Inheritance, node: Node, onward: frozenset[Relation]
-) -> Iterator[_ImpactStep]:
-    for edge in index.graph.edges_to(node.id):
-        if edge.relation in onward:
-            # A foreign key ties a table to another, but not the code that uses only the first.
-            further = frozenset() if edge.source.startswith(f"{Kind.TABLE}:") else _ANY
+def _steps(index: RevisionIndex, inheritance: Inheritance, node: Node, onward: _Onward) -> Iterator[_ImpactStep]:
+    incoming = [edge for edge in index.graph.edges_to(node.id) if not is_callback(edge)]
+    for edge in incoming:
+        if further := _carried(edge, node, onward):
             yield _ImpactStep(edge.source, edge.relation.replace("_", " "), edge, further)
-    if onward is not _ANY:
-        return
-    for edge in index.graph.edges_from(node.id):
-        if edge.relation in _FED_BY:
-            yield _ImpactStep(edge.target, _FED_BY[edge.relation], edge, _TAKERS)
-    if node.kind is not Kind.FUNCTION or node.parent is None:
+    if onward not in (_Onward.ALL, _Onward.RUNNING) or node.parent is None:
         return
     if node.details.get("role") == "constructor":
-        yield _ImpactStep(node.parent, "is constructed by")
+        yield _ImpactStep(node.parent, CONSTRUCTED)
     elif is_anonymous(node):
-        yield _ImpactStep(node.parent, "holds")
+        if not any(edge.source.startswith((*ENTRY_POINT_KINDS, Kind.CONSTANT)) for edge in incoming):
+            yield _ImpactStep(node.parent, "holds")
     else:
         for method in inheritance.overridden(node):
-            yield _ImpactStep(method.id, "is overridden by", onward=_CALLERS)
+            yield _ImpactStep(method.id, OVERRIDDEN, onward=_Onward.CALLERS)
+
+
+def _carried(edge: Edge, node: Node, onward: _Onward) -> _Onward | None:
+    """How far a change goes on from the source of an edge into a node, or None if the edge does not carry it."""
+    source = edge.source.partition(":")[0]
+    if onward is _Onward.NONE or edge.relation in (Relation.CONTAINS, Relation.DESCRIBES):
+        return None
+    if is_type_only(edge):
+        if onward not in (_Onward.ALL, _Onward.TYPES):
+            return None
+        return _Onward.TYPES if source == Kind.CLASS else _Onward.NONE
+    if onward is _Onward.TYPES:
+        return _Onward.TYPES if edge.relation is Relation.EXTENDS else None
+    if onward is _Onward.CALLERS and edge.relation not in (Relation.CALLS, Relation.DEPENDS_ON):
+        return None
+    if source == Kind.MODULE and edge.relation is Relation.DEPENDS_ON and node.kind in _IMPORTED:
+        # What a module's top level runs reaches others by its constants, which have edges of their own.
+        return _Onward.ALL if onward is _Onward.ALL else None
+    # A foreign key ties a table to another, but not the code that uses only the first.
+    return _Onward.NONE if source == Kind.TABLE else _Onward.RUNNING

@@ -7,8 +7,12 @@ from itertools import groupby
 from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.queries import results
-from graphlin.core.queries.impact import acting_parts, contents, impact
-from graphlin.core.queries.selectors import select, select_some
+from graphlin.core.queries.covering import covering_tests
+from graphlin.core.queries.folding import holder, with_folded
+from graphlin.core.queries.impact import Hit, acting_parts, contents, impact, through_data
+from graphlin.core.queries.inheritance import Inheritance
+from graphlin.core.queries.search import search
+from graphlin.core.queries.selectors import select_some
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import SYSTEM_KINDS, Edge, Evidence, Kind, Node, Relation, author_of, is_doubtful, short_name
 from graphlin.model.ids import NodeId
@@ -30,22 +34,19 @@ def mention(index: RevisionIndex, node: Node, edge: Edge | None = None) -> resul
 
 def _shown_edge(index: RevisionIndex, edge: Edge) -> results.ShownEdge:
     source, target = (next(index.lineage(end)) for end in (edge.source, edge.target))
+    source = holder(index, source)
     return results.ShownEdge(edge, mention(index, source, edge), mention(index, target))
 
 
 def find(graph: GraphReader, text: str, limit: int, kind: Kind | None = None) -> results.Found:
-    """Find nodes by any part of a name or path, best first. Text that finds nothing is tried as a selector."""
-    nodes = graph.search(text, graph.node_count if kind else min(limit + 1, graph.node_count)) or select(graph, text)
     index = RevisionIndex(graph)
-    # The box of an outside service shows its vendor, which its host may not name.
-    vendors = (part for part in index.parts.values() if text and text.lower() in part.details.get("vendor", "").lower())
-    nodes = [node for node in (*nodes, *(each for each in vendors if each not in nodes)) if kind in (None, node.kind)]
+    nodes = [node for node in search(index, text) if kind in (None, node.kind)]
     return results.Found(graph.revision, [mention(index, node) for node in nodes[:limit]], len(nodes) > limit)
 
 
 def show(graph: GraphReader, gaps: Mapping[str, FileGaps], selector: str) -> results.Shown:
     index = RevisionIndex(graph)
-    nodes = select_some(graph, selector)
+    nodes = sorted(select_some(graph, selector), key=lambda node: index.is_in_test(node.id))
     shown = [_shown_node(index, gaps, node) for node in nodes[:MAX_SHOWN]]
     return results.Shown(graph.revision, shown, len(nodes) - len(shown), _limited(gaps))
 
@@ -55,21 +56,13 @@ def impact_of(
 ) -> results.Impact:
     index = RevisionIndex(graph)
     hits = impact(index, (node.id for node in nodes), depth)
-    affected: dict[NodeId, results.Affected] = {}
-    for hit in hits:
-        nearer = affected.get(hit.via)
-        is_in_doubt = hit.edge and (is_doubtful(hit.edge) or author_of(hit.edge))
-        certain = not is_in_doubt and (nearer is None or nearer.certain)
-        chain = (hit.via, *(nearer.chain if nearer else ()))
-        evidence = hit.edge.evidence if hit.edge else ()
-        affected[hit.node.id] = results.Affected(
-            mention(index, hit.node, hit.edge), hit.reason, chain, evidence, certain
-        )
     changed = contents(index, (node.id for node in nodes))
-    origins = {item.chain[-1] for item in affected.values()}
-    reached = [item.node for item in affected.values()]
+    data_hits = through_data(index, changed)
+    affected, through = _explained(index, hits), _explained(index, data_hits)
+    origins = {item.chain[-1] for item in (*affected.values(), *through.values())}
     parts = {part for hit in hits for part in hit.services}
     parts.update(part for node in nodes for part in index.parts_of(node.id))
+    covering = covering_tests(index, changed)
     return results.Impact(
         graph.revision,
         selected=[mention(index, node) for node in nodes],
@@ -78,42 +71,74 @@ def impact_of(
             results.ImpactLevel(distance, [affected[hit.node.id] for hit in level])
             for distance, level in groupby(hits, key=lambda hit: hit.distance)
         ],
-        tests=[node for node in reached if node.test],
+        through_data=list(through.values()),
+        tests=[mention(index, test) for each in covering for test in each.functions or [each.module]],
+        test_files=[results.TestFile(each.module.path or "", each.distance, len(each.functions)) for each in covering],
         services=sorted({index.parts[part].name for part in parts}),
         unresolved_calls=_unresolved(gaps, changed),
         limited_files=_limited(gaps),
     )
 
 
+def _explained(index: RevisionIndex, hits: Iterable[Hit]) -> dict[NodeId, results.Affected]:
+    """Give each hit the chain that leads from it back to a changed node."""
+    affected: dict[NodeId, results.Affected] = {}
+    for hit in hits:
+        nearer = affected.get(hit.via)
+        is_in_doubt = hit.edge and (is_doubtful(hit.edge) or author_of(hit.edge))
+        certain = not is_in_doubt and (nearer is None or nearer.certain)
+        chain = (hit.via, *(nearer.chain if nearer else ()))
+        evidence = hit.edge.evidence if hit.edge else ()
+        summary = mention(index, hit.node, hit.edge)
+        affected[hit.node.id] = results.Affected(summary, hit.reason, chain, evidence, certain)
+    return affected
+
+
 def _shown_node(index: RevisionIndex, gaps: Mapping[str, FileGaps], node: Node) -> results.ShownNode:
+    inheritance, whole = Inheritance(index.graph), list(with_folded(index, node))
+    overridden = inheritance.overridden(node)
     incoming, outgoing = (
         sorted((_shown_edge(index, edge) for edge in {edge.id: edge for edge in edges}.values()), key=_link_order)
-        for edges in (_incoming(index, node), _outgoing(index, node))
+        for edges in (_incoming(index, node, overridden), _outgoing(index, whole))
     )
-    inside = list(index.graph.children(node.id))
+    folded = {each.id for each in whole}
+    inside = [child for each in whole for child in index.graph.children(each.id) if child.id not in folded]
     if node.kind in SYSTEM_KINDS:
         inside += (other for other in (*index.entrances, *index.modules) if node.id in other.member_of)
     contains = sorted((mention(index, other) for other in inside), key=lambda item: (item.path or "", item.line or 0))
     if node.kind in SYSTEM_KINDS:  # A list that is cut short should still show what a service offers.
         contains.sort(key=lambda item: item.kind is Kind.MODULE)
     return results.ShownNode(
-        node, mention(index, node).services, contains, incoming, outgoing, _unresolved(gaps, [node])
+        node,
+        mention(index, node).services,
+        contains,
+        incoming,
+        outgoing,
+        _unresolved(gaps, [node]),
+        overrides=[mention(index, method) for method in overridden],
+        overridden_by=[mention(index, method) for method in inheritance.overriding(node)],
     )
 
 
-def _incoming(index: RevisionIndex, node: Node) -> Iterator[Edge]:
-    """Give the edges into a node, with those into a service's routes and tables, or a constructor's class."""
+def _incoming(index: RevisionIndex, node: Node, overridden: Iterable[Node]) -> Iterator[Edge]:
+    """Give the edges into a node, and into what stands for it: a service's routes, a class, or an overridden method."""
     yield from index.graph.edges_to(node.id)
     if node.kind in SYSTEM_KINDS:
         yield from (crossing.edge for crossing in index.crossings if crossing.target_part == node.id)
     elif node.parent and node.details.get("role") == "constructor":
         yield from (edge for edge in index.graph.edges_to(node.parent) if edge.relation is Relation.CALLS)
+    else:
+        yield from (edge for method in overridden for edge in index.graph.edges_to(method.id) if edge.source != node.id)
+    # What enqueues a job, in effect, calls its handler.
+    jobs = (edge.source for edge in index.graph.edges_to(node.id) if edge.source.startswith(f"{Kind.JOB}:"))
+    yield from (edge for job in jobs for edge in index.graph.edges_to(job))
 
 
-def _outgoing(index: RevisionIndex, node: Node) -> Iterator[Edge]:
-    yield from index.graph.edges_from(node.id)
-    if node.kind in SYSTEM_KINDS:
-        yield from (crossing.edge for crossing in index.crossings if crossing.source_part == node.id)
+def _outgoing(index: RevisionIndex, whole: Sequence[Node]) -> Iterator[Edge]:
+    folded = {each.id for each in whole[1:]}
+    yield from (edge for each in whole for edge in index.graph.edges_from(each.id) if edge.target not in folded)
+    if whole[0].kind in SYSTEM_KINDS:
+        yield from (crossing.edge for crossing in index.crossings if crossing.source_part == whole[0].id)
 
 
 def _link_order(item: results.ShownEdge) -> tuple[object, ...]:

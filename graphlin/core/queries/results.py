@@ -7,6 +7,9 @@ from attrs import frozen
 from graphlin.model.graph import Basis, Classification, Edge, Evidence, Kind, Node, Validity
 from graphlin.model.ids import NodeId
 
+CONSTRUCTED, OVERRIDDEN = _STANDING_IN = "is constructed by", "is overridden by"
+"""The reasons of hits that do not use the changed code, but stand for it to their own users."""
+
 
 @frozen
 class NodeSummary:
@@ -28,7 +31,7 @@ class NodeSummary:
 
 @frozen
 class SourceLine:
-    """One line of a file, redacted, and without its indentation."""
+    """One line of a file, redacted."""
 
     path: str
     line: int
@@ -43,6 +46,33 @@ class UnresolvedCalls:
     names: Mapping[str, int]
     files: Mapping[str, int]
     """The files that have the most such calls."""
+
+
+@frozen
+class TextMatch:
+    """A line that holds a node's name, for a reason that the map does not know. It may be a use, or a namesake."""
+
+    path: str
+    line: int
+    text: str | None
+    """The line, redacted. None if a privacy switch hides it."""
+    remark: str
+    """What kind of place it is, such as "test" or "comment". Empty for the product's code."""
+
+
+@frozen
+class PossibleUses:
+    """All that suggests a use of some nodes for which the map has no edge."""
+
+    hints: Sequence[str] = ()
+    """Sentences on how a library or the language may run the code without naming it."""
+    text_matches: Sequence[TextMatch] = ()
+    """The likeliest of the matches."""
+    text_match_count: int = 0
+    searched_files: int = 0
+    """How many files were searched for the name, if the whole project was."""
+    gaps: Sequence[str] = ()
+    """Sentences on the files that could hide a use."""
 
 
 @frozen
@@ -73,6 +103,15 @@ class ShownNode:
     incoming: Sequence[ShownEdge]
     outgoing: Sequence[ShownEdge]
     unresolved_calls: UnresolvedCalls
+    overrides: Sequence[NodeSummary] = ()
+    overridden_by: Sequence[NodeSummary] = ()
+    source: Sequence[SourceLine] = ()
+    """The start of the node's own text, if that was asked for."""
+
+    @property
+    def users(self) -> set[NodeId]:
+        """The other nodes of the product that have an edge to this one."""
+        return {link.source.id for link in self.incoming if not link.source.test} - {self.node.id}
 
 
 @frozen
@@ -84,6 +123,9 @@ class Shown:
     omitted: int
     limited_files: Sequence[str]
     """The project's files that exceeded a limit. Each may hide an edge."""
+    possible_uses: PossibleUses = PossibleUses()
+    lines: Sequence[SourceLine] = ()
+    """The first line that each edge cites, if that was asked for."""
 
 
 @frozen
@@ -109,6 +151,16 @@ class ImpactLevel:
 
 
 @frozen
+class TestFile:
+    """A file of tests to run after a change."""
+
+    path: str
+    distance: int
+    tests: int
+    """How many of its tests reach the change."""
+
+
+@frozen
 class Impact:
     """All that depends on the selected nodes, nearest first."""
 
@@ -117,8 +169,22 @@ class Impact:
     origins: Sequence[NodeSummary]
     """The changed nodes at which chains end: those selected, or something inside them."""
     levels: Sequence[ImpactLevel]
+    through_data: Sequence[Affected]
+    """What the changed code writes or publishes to, each followed by the code that takes from it."""
     tests: Sequence[NodeSummary]
+    test_files: Sequence[TestFile]
     services: Sequence[str]
     unresolved_calls: UnresolvedCalls
     limited_files: Sequence[str]
     """The project's files that exceeded a limit. Each may hide a dependent."""
+    possible_uses: PossibleUses = PossibleUses()
+
+    @property
+    def hits(self) -> list[Affected]:
+        return [hit for level in self.levels for hit in level.hits]
+
+    @property
+    def direct(self) -> list[Affected]:
+        """The hits that use changed code themselves, or by way of its class, its job or a method that it overrides."""
+        stand_ins = {hit.node.id for hit in self.hits if hit.node.kind is Kind.JOB or hit.reason in _STANDING_IN}
+        return [hit for hit in self.hits if hit.reason not in _STANDING_IN and stand_ins.issuperset(hit.chain[:-1])]

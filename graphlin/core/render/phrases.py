@@ -23,12 +23,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(items: Sequence[T], limit: int, describe: Callable[[T], Iterable[str]]) -> Iterator[str]:
+def listed(
+    items: Sequence[T], limit: int, describe: Callable[[T], Iterable[str]], rest: str = "--limit 0 lists all"
+) -> Iterator[str]:
     """Describe each item as indented lines. A `limit` other than 0 cuts the list, and says how many are left."""
     for item in items[: limit or None]:
         yield from (f"  {line}" for line in describe(item))
     if 0 < limit < len(items):
-        yield f"  and {len(items) - limit:,} more (--limit 0 lists all)"
+        yield f"  and {len(items) - limit:,} more ({rest})"
 
 
 def first_few(names: Sequence[str], most: int) -> str:

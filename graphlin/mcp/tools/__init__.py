@@ -7,6 +7,8 @@ from attrs import frozen
 from graphlin.mcp.connection import AgentConnection
 from graphlin.mcp.schema import Arguments, Schema
 
+PAGE_CHARACTERS = 5_000
+
 _Call = Callable[[AgentConnection, Arguments], Iterable[str]]
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from attrs import frozen
+from attrs import evolve, frozen
 from msgspec import Meta
 
 from graphlin.core.queries.results import Found, Impact, Shown
@@ -22,6 +22,8 @@ class FindParams:
 @frozen
 class ShowParams:
     selector: str
+    source: bool = False
+    """Whether to quote the lines of each node, and those that its edges cite."""
 
 
 @frozen
@@ -40,16 +42,29 @@ def _find(view: View, params: FindParams) -> Found:
 
 
 def _show(view: View, params: ShowParams) -> Shown:
+    from graphlin.core.graph.index import RevisionIndex
     from graphlin.core.queries.lookups import show
+    from graphlin.workspace.possible_uses import possible_uses
+    from graphlin.workspace.quoting import with_source
 
-    return show(view.graph, view.state.gaps, params.selector)
+    shown, index = show(view.graph, view.state.gaps, params.selector), RevisionIndex(view.graph)
+    found = possible_uses(view, index, [(match.node, len(match.users)) for match in shown.matches])
+    shown = evolve(shown, possible_uses=found)
+    return with_source(view, shown) if params.source else shown
 
 
 def _impact(view: View, params: ImpactParams) -> Impact:
+    from graphlin.core.graph.index import RevisionIndex
     from graphlin.core.queries.lookups import impact_of
     from graphlin.core.queries.selectors import select_some
+    from graphlin.workspace.possible_uses import possible_uses
 
-    return impact_of(view.graph, view.state.gaps, select_some(view.graph, params.selector), params.depth)
+    nodes = select_some(view.graph, params.selector)
+    impact = impact_of(view.graph, view.state.gaps, nodes, params.depth)
+    users = sum(not hit.node.test for hit in impact.direct)
+    return evolve(
+        impact, possible_uses=possible_uses(view, RevisionIndex(view.graph), [(each, users) for each in nodes])
+    )
 
 
 FIND = Question("find", FindParams, Found, _find)

@@ -1,5 +1,6 @@
 """Every kind of rule that a pack may hold, by the name of its TOML table."""
 
+from graphlin.core.system.called_by_name import CalledByName
 from graphlin.core.system.commands import rules as commands
 from graphlin.core.system.data import rules as database
 from graphlin.core.system.data.conventions import DatabaseConvention
@@ -27,6 +28,7 @@ KINDS: dict[str, type[Rule]] = {
     "loaded_modules": LoadedModules,
     "loader_functions": LoaderFunctions,
     "values": ValueRule,
+    "called_by_name": CalledByName,
     "technology": Technology,
     "vendors.service": vendors.Vendor,
     "vendors.family": vendors.VendorFamily,

@@ -1,0 +1,71 @@
+"""Says how a library or the language may run a definition that none of the project's code names."""
+
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatchcase
+
+from graphlin.core.facts.expressions import Attribute, Defined, Expression, Index, Name, Result, Typed
+from graphlin.core.facts.file import Definition, FileFacts
+from graphlin.core.graph.index import RevisionIndex
+from graphlin.core.graph.traversal import reachable
+from graphlin.core.queries.inheritance import Inheritance
+from graphlin.core.system.called_by_name import CalledByName
+from graphlin.core.system.definitions import written_decorator
+from graphlin.model.graph import Kind, Node, short_name
+
+FactsOf = Callable[[str], FileFacts | None]
+RulesOf = Callable[[str | None], Iterable[CalledByName]]
+"""Takes a language."""
+
+
+def hints(index: RevisionIndex, node: Node, facts_of: FactsOf, rules_of: RulesOf) -> Iterator[str]:
+    if not (declared := _declared(node, facts_of)):
+        return
+    file, definition = declared
+    owner = index.node(node.parent) if node.parent else None
+    cls = owner if owner and owner.kind is Kind.CLASS else None
+    for rule in rules_of(file.language):
+        if any(fnmatchcase(short_name(node), name) for name in (rule.methods if cls else rule.functions)):
+            yield f"{rule.by} may call it by its name."
+    inert = {name for rule in rules_of(file.language) for name in rule.inert_decorators}
+    if names := _decorators(file, definition, inert):
+        yield f"It bears {names}, by which a library may run it."
+    if cls and (outer := _declared(cls, facts_of)) and (names := _decorators(*outer, inert)):
+        yield f"Its class bears {names}, by which a library may call its methods."
+    if bases := _outside_bases(index, cls or node, facts_of):
+        subject, end = ("Its class", "call it") if cls else ("It", "find it")
+        yield f"{subject} extends {', '.join(bases)}, which is not on the map and may {end} by its name."
+    defaults = (file.bindings[at].value for at in file.exports.get("default", ()))
+    if any(type(each) is Defined and file.definitions[each.definition] is definition for each in defaults):
+        yield "It is its file's default export, so whatever loads the file may use it by any name."
+
+
+def _declared(node: Node, facts_of: FactsOf) -> tuple[FileFacts, Definition] | None:
+    file, key = facts_of(node.path or ""), node.id.removeprefix(f"{node.kind}:{node.path}#")
+    return next(((file, each) for each in file.definitions if each.key == key), None) if file else None
+
+
+def _decorators(file: FileFacts, definition: Definition, inert: set[str]) -> str:
+    names = (written_decorator(file, file.calls[at]).name for at in definition.decorators)
+    return ", ".join(f"@{name}" for name in dict.fromkeys(names) if name and name not in inert)
+
+
+def _outside_bases(index: RevisionIndex, cls: Node, facts_of: FactsOf) -> list[str]:
+    """The names of the libraries' classes and interfaces that a class inherits from, at any remove."""
+    inheritance, found = Inheritance(index.graph), dict[str, None]()
+    for node in filter(None, map(index.node, reachable(cls.id, inheritance.bases))):
+        own = [base.name.rpartition(".")[2] for base in map(index.node, inheritance.bases(node.id)) if base]
+        declared = _declared(node, facts_of)
+        if declared and len(declared[1].bases) > len(own):
+            names = (_last_name(declared[0], base) for base in declared[1].bases)
+            found |= dict.fromkeys(name for name in names if name and name not in own)
+    return list(found)
+
+
+def _last_name(file: FileFacts, base: Expression | None) -> str | None:
+    if type(base) is Name or type(base) is Attribute:
+        return base.name
+    if type(base) is Result:
+        return file.calls[base.call].name
+    if type(base) is Index:
+        return _last_name(file, base.base)
+    return _last_name(file, base.type) if type(base) is Typed else None

@@ -1,0 +1,194 @@
+"""Lays out the answers of `find`, `show` and `impact`. Tests are counted rather than listed, unless asked for."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+
+from graphlin.core.graph.sentences import place_of
+from graphlin.core.queries import results
+from graphlin.core.queries.results import NodeSummary
+from graphlin.core.render.phrases import columns, counted, first_few
+from graphlin.core.render.queries import cited, doubts, mentioned, named, tags
+from graphlin.core.render.sections import Block, Listed
+from graphlin.model.graph import DEFINITION_KINDS, ENTRY_POINT_KINDS, Basis, Evidence, is_callback, is_type_only
+from graphlin.model.ids import NodeId
+
+_PASSIVE = {
+    "calls": "Called by",
+    "reads": "Read by",
+    "writes": "Written by",
+    "publishes": "Published to by",
+    "consumes": "Consumed by",
+    "depends_on": "Depended on by",
+    "extends": "Extended by",
+    "contains": "Member of",
+    "triggers": "Triggered by",
+    "guards": "Guarded by",
+    "exposes": "Exposed by",
+    "enters_at": "Entered by",
+    "uses": "Used by",
+    "describes": "Described by",
+    "visits": "A step of",
+}
+_MAX_NAMED_STEPS = 4
+_FEW = 8
+_Lines = Mapping[tuple[str, int | None], str]
+
+
+def found_blocks(found: results.Found) -> list[Block]:
+    return [*map(mentioned, found.nodes), *(["and more (raise --limit)"] if found.more else [])]
+
+
+def shown_blocks(shown: results.Shown, with_tests: bool = False) -> list[Block]:
+    lines: _Lines = {(each.path, each.line): each.text for each in shown.lines}
+    blocks = [block for match in shown.matches for block in ("", *_shown_node(match, lines, with_tests))]
+    if shown.omitted:
+        blocks += ("", f"{shown.omitted:,} more nodes match; `graphlin find` lists them")
+    return [*blocks, *_possible_uses(shown.possible_uses), *_limited(shown.limited_files)]
+
+
+def impact_blocks(impact: results.Impact, with_tests: bool = False) -> list[Block]:
+    hits = [hit for hit in impact.hits if not hit.node.test]
+    everything = (*impact.hits, *impact.through_data)
+    nodes = {node.id: node for node in (*impact.origins, *(hit.node for hit in everything))}
+    direct = {hit.node.id: hit for hit in impact.direct if not hit.node.test}
+    entries = [hit for hit in hits if hit.node.kind in ENTRY_POINT_KINDS]
+    further = [hit for hit in hits if hit.node.id not in direct and hit.node.kind not in ENTRY_POINT_KINDS]
+    users = [hit for hit in direct.values() if hit.node.kind not in ENTRY_POINT_KINDS]
+
+    def described(heading: str, group: Sequence[results.Affected], most: int = 0) -> Listed:
+        return Listed(f"{heading} ({len(group):,})", [[_hit(hit, nodes)] for hit in group], most)
+
+    return [
+        "Changing",
+        Listed("", _each(impact.selected), _FEW),
+        f"affects {counted(len(hits), 'node')} of the product" if hits else _nothing(impact),
+        *([f"Parts involved: {', '.join(impact.services)}"] if impact.services else []),
+        described("Used directly by", users),
+        described("Entry points", entries),
+        described("Through tables and topics, one step", impact.through_data, 2 * _FEW),
+        *_test_files(impact, with_tests),
+        described("Further up, nearest first", further, _FEW),
+        *_possible_uses(impact.possible_uses),
+        "",
+        _unresolved(impact.unresolved_calls, "the name of changed code"),
+        *_limited(impact.limited_files),
+    ]
+
+
+def _nothing(impact: results.Impact) -> str:
+    possible = impact.possible_uses
+    if possible.hints or possible.text_match_count or impact.unresolved_calls.count:
+        return "affects no other code of the product by an edge on the map, but it may be in use: see below"
+    return "affects no other code of the product on the map"
+
+
+def _hit(hit: results.Affected, nodes: Mapping[NodeId, NodeSummary]) -> str:
+    """Describe an affected node, with the names on its way to the change and the line of the first step."""
+    names = [nodes[id].name for id in hit.chain]
+    if len(names) > _MAX_NAMED_STEPS:
+        names[2:-1] = [f"({len(names) - 3} more)"]
+    node, way = hit.node, f"{hit.reason} {' > '.join(names)}"
+    if not hit.evidence:
+        return columns(mentioned(node), way, "" if hit.certain else "(uncertain)")
+    is_recorded = all(item.basis in (Basis.PERSON, Basis.AGENT) for item in hit.evidence)
+    doubt = "(recorded)" if is_recorded else "" if hit.certain else "(uncertain)"
+    return columns(named(node), tags(node.services), cited(hit.evidence, 2), way, doubt)
+
+
+def _test_files(impact: results.Impact, with_tests: bool) -> Iterator[Block]:
+    if not impact.test_files:
+        yield from ("", "No test is known to reach it.")
+    files = [[columns(each.path, counted(each.tests, "test") if each.tests else "")] for each in impact.test_files]
+    yield Listed(f"Test files to run, nearest first ({len(files):,})", files, 3 * _FEW)
+    if with_tests:
+        yield Listed("Tests that reach it", _each(impact.tests))
+
+
+def _shown_node(match: results.ShownNode, lines: _Lines, with_tests: bool) -> Iterator[Block]:
+    node = match.node
+    yield columns(named(node), tags(match.services), doubts(node))
+    yield f"  id: {node.id}"
+    yield from (f"  {key}: {value}" for key, value in node.details.items())
+    yield Listed("", [[f"{item.basis}: {_span(item)}"] for item in node.evidence], _FEW)
+    yield from _source(match)
+    is_wanted = with_tests or any(link.target.test for link in match.incoming)
+    yield from _links([link for link in match.incoming if is_wanted or not link.source.test], match, lines, True)
+    if tests := {link.source.id: link.source.path for link in match.incoming if link.source.test and not is_wanted}:
+        files = sorted(filter(None, set(tests.values())))
+        yield from ("", f"Used in tests by {counted(len(tests), 'node')} (--tests lists them): {first_few(files, 3)}")
+    yield from _links(match.outgoing, match, lines, False)
+    yield Listed("Overrides or implements", _each(match.overrides))
+    yield Listed(
+        "Overridden or implemented by", _each(each for each in match.overridden_by if is_wanted or not each.test)
+    )
+    yield Listed("Contains", _each(match.contains))
+    if node.kind in DEFINITION_KINDS:
+        yield from ("", _unresolved(match.unresolved_calls, "this name"))
+
+
+def _source(match: results.ShownNode) -> Iterator[str]:
+    if match.source:
+        yield ""
+        yield from (f"  {each.line} | {each.text.expandtabs(2)}" for each in match.source)
+        cited = match.node.evidence[0]
+        if (left := (cited.end_line or 0) - (cited.start_line or 0) + 1 - len(match.source)) > 0:
+            yield f"  and {counted(left, 'more line')}"
+
+
+def _links(
+    links: Sequence[results.ShownEdge], match: results.ShownNode, lines: _Lines, are_incoming: bool
+) -> Iterator[Block]:
+    own = {(each.path, each.line) for each in match.source}
+
+    def describe(link: results.ShownEdge) -> list[str]:
+        near, far, word = (link.target, link.source, "to") if are_incoming else (link.source, link.target, "from")
+        inner = "" if near.id == match.node.id else f"{word} {named(near)}"
+        edge = link.edge
+        said = " ".join(edge.details.get("description", "").split())
+        manner = "(type only)" if is_type_only(edge) else "(as a callback)" if is_callback(edge) else ""
+        line = columns(
+            named(far), tags(far.services, far.test), inner, cited(edge.evidence), manner, doubts(edge), said
+        )
+        places = ((item.path, item.start_line) for item in edge.evidence[:1])
+        return [line, *(f"    | {lines[place]}" for place in places if place in lines and place not in own)]
+
+    for relation, group in groupby(links, key=lambda link: link.edge.relation):
+        active = relation.replace("_", " ").capitalize()
+        yield Listed(_PASSIVE.get(relation, f"{active}, from") if are_incoming else active, list(map(describe, group)))
+
+
+def _possible_uses(possible: results.PossibleUses) -> Iterator[Block]:
+    matches, count = possible.text_matches, possible.text_match_count
+    share = f"the likeliest {len(matches)} of {count:,}" if count > len(matches) else str(count)
+    entries = [
+        [columns(place_of(each.path, each.line), f"({each.remark})" if each.remark else "", each.text or "")]
+        for each in matches
+    ]
+    yield Listed(f"Text matches that no edge explains, which may be uses or namesakes ({share})", entries)
+    notes = [*possible.hints, *possible.gaps]
+    if possible.searched_files and not count:
+        notes.append(f"A text search of {counted(possible.searched_files, 'file')} finds the name nowhere else.")
+    yield from ("", *notes) if notes else ()
+
+
+def _unresolved(calls: results.UnresolvedCalls, what: str) -> str:
+    if not calls.count:
+        return f"0 unresolved calls bear {what}."
+    names, files = (first_few(list(counts), 3) for counts in (calls.names, calls.files))
+    verb = "bears" if calls.count == 1 else "bear"
+    return f"{counted(calls.count, 'unresolved call')} {verb} {what} ({names}) and may lead here: {files}"
+
+
+def _limited(files: Sequence[str]) -> Iterator[str]:
+    if files:
+        count, names = counted(len(files), "file"), first_few(files, 3)
+        yield f"A limit was reached in {count} ({names}), so edges may be missing; see `graphlin scan --gaps`"
+
+
+def _span(item: Evidence) -> str:
+    end = f"-{item.end_line}" if item.end_line != item.start_line else ""
+    return place_of(item.path, item.start_line) + end
+
+
+def _each(nodes: Iterable[NodeSummary]) -> list[list[str]]:
+    return [[mentioned(node)] for node in nodes]

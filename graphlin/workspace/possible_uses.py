@@ -1,0 +1,111 @@
+"""Looks for uses that the map may have missed, so that an empty or short answer is never taken as proof."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from graphlin.core.facts.file import FileFacts
+from graphlin.core.graph.index import RevisionIndex
+from graphlin.core.queries.hints import hints
+from graphlin.core.queries.results import PossibleUses, TextMatch
+from graphlin.core.queries.text_matches import REMARKS, NameMatch, NameSearch, likeliest, written_name
+from graphlin.core.render.phrases import counted, first_few
+from graphlin.core.text import decode_text, is_mostly_text, may_hold
+from graphlin.model.graph import Node
+from graphlin.packs import load_called_by_name
+from graphlin.workspace.quoting import shortened
+from graphlin.workspace.view import WorkspaceView
+
+THIN = 2
+"""With no more users than this in the product, a node's name is looked for in every file."""
+_MAX_NAMES = 10
+_MAX_LISTED = 12
+_NOT_CODE = tuple(
+    [
+        ".png",
+        ".jpg",
+        ".jpeg",
+        ".gif",
+        ".webp",
+        ".ico",
+        ".svg",
+        ".woff",
+        ".woff2",
+        ".ttf",
+        ".pdf",
+        ".mp3",
+        ".mp4",
+        ".zip",
+        ".gz",
+        ".po",
+        ".mo",
+        ".map",
+    ]
+)
+
+
+def possible_uses(view: WorkspaceView, index: RevisionIndex, used: Sequence[tuple[Node, int]]) -> PossibleUses:
+    """Gather what suggests further uses of some nodes. Each comes with the number of its users in the product."""
+    nodes = [node for node, _ in used if written_name(node)]
+    gaps, is_thin = view.state.gaps, any(users <= THIN for node, users in used if written_name(node))
+    if not view.policy.read_source:
+        return PossibleUses(gaps=["With read_source off the map has no edges, so nothing is known of any use."])
+    if len(nodes) > _MAX_NAMES:
+        too_many = f"Names are looked for in the text only when at most {_MAX_NAMES} nodes are selected."
+        return PossibleUses(gaps=[too_many, *_unread(view)] if is_thin else ())
+    names = {name: node for node in reversed(nodes) if (name := written_name(node))}
+    searches = [NameSearch(index, gaps, node, name) for name, node in names.items()]
+    if is_thin and searches:
+        paths = [path for path in view.files() if not path.lower().endswith(_NOT_CODE)]
+    else:
+        paths = [path for path, found in gaps.items() if not names.keys().isdisjoint(found.unresolved_calls)]
+    matches, searched = _search(view, paths, searches)
+    return PossibleUses(
+        _hints(view, index, [node for node, users in used if not users and node in nodes]),
+        _quoted(view, likeliest(matches, _MAX_LISTED), list(names)),
+        len(matches),
+        searched if is_thin else 0,
+        list(_unread(view)) if is_thin else (),
+    )
+
+
+def _search(view: WorkspaceView, paths: Sequence[str], searches: Sequence[NameSearch]) -> tuple[set[NameMatch], int]:
+    matches, searched = set[NameMatch](), 0
+    for path, content in view.contents(paths):
+        searched += 1
+        wanted = [each for each in searches if may_hold(content, each.name) or each.may_build_name(path)]
+        if wanted and is_mostly_text((text := decode_text(content)).encode()):
+            matches.update(match for search in wanted for match in search.matches(path, text))
+    return matches, searched
+
+
+def _quoted(view: WorkspaceView, matches: Sequence[NameMatch], names: Sequence[str]) -> list[TextMatch]:
+    lines_of = cache(view.shown_lines)
+
+    def text(match: NameMatch) -> str | None:
+        line = "".join(lines_of(match.path)[match.line - 1 : match.line])
+        return shortened(line, max(map(line.find, names))) or None
+
+    return [TextMatch(each.path, each.line, text(each), REMARKS[each.place]) for each in matches]
+
+
+def _hints(view: WorkspaceView, index: RevisionIndex, nodes: Sequence[Node]) -> list[str]:
+    @cache
+    def facts_of(path: str) -> FileFacts | None:
+        parsed = view.parsed([path])[0][path] if path in view.artifacts else None
+        return parsed.facts() if parsed else None
+
+    rules = load_called_by_name(view.packs())
+    found = ((node, hint) for node in nodes for hint in hints(index, node, facts_of, rules))
+    return [f"{node.name}: {hint}" if len(nodes) > 1 else hint for node, hint in found]
+
+
+def _unread(view: WorkspaceView) -> Iterator[str]:
+    """Name the source files that have no edges, or only some, since a use in one of them is not on the map."""
+    unread = {path: found for path, found in view.state.gaps.items() if found.unparsed or found.damaged_lines}
+    if unread:
+        suffixes = Counter(path[path.rfind(".") :] if "." in path else path for path in unread)
+        kinds = first_few([f"{count:,} {suffix}" for suffix, count in suffixes.most_common()], 4)
+        yield f"No edges, or only some, come from {counted(len(unread), 'file')} that could not be parsed ({kinds})."
+    if unavailable := view.state.coverage.unavailable:
+        yield f"{counted(unavailable, 'file')} could not be opened."
