@@ -1,5 +1,6 @@
 """Looks for uses that the map may have missed, so that an empty or short answer is never taken as proof."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -20,28 +21,7 @@ THIN = 2
 """With no more users than this in the product, a node's name is looked for in every file."""
 _MAX_NAMES = 10
 _MAX_LISTED = 12
-_NOT_CODE = tuple(
-    [
-        ".png",
-        ".jpg",
-        ".jpeg",
-        ".gif",
-        ".webp",
-        ".ico",
-        ".svg",
-        ".woff",
-        ".woff2",
-        ".ttf",
-        ".pdf",
-        ".mp3",
-        ".mp4",
-        ".zip",
-        ".gz",
-        ".po",
-        ".mo",
-        ".map",
-    ]
-)
+_NOT_CODE = re.compile(r"(?i)\.(?:png|jpe?g|gif|webp|ico|svg|woff2?|ttf|pdf|mp[34]|zip|gz|[pm]o|xlf|map)$")
 
 
 def possible_uses(view: WorkspaceView, index: RevisionIndex, used: Sequence[tuple[Node, int]]) -> PossibleUses:
@@ -56,7 +36,7 @@ def possible_uses(view: WorkspaceView, index: RevisionIndex, used: Sequence[tupl
     names = {name: node for node in reversed(nodes) if (name := written_name(node))}
     searches = [NameSearch(index, gaps, node, name) for name, node in names.items()]
     if is_thin and searches:
-        paths = [path for path in view.files() if not path.lower().endswith(_NOT_CODE)]
+        paths = [path for path in view.files() if not _NOT_CODE.search(path)]
     else:
         paths = [path for path, found in gaps.items() if not names.keys().isdisjoint(found.unresolved_calls)]
     matches, searched = _search(view, paths, searches)

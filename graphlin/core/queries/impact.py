@@ -88,16 +88,17 @@ def impact(
 
 def through_data(index: RevisionIndex, changed: Sequence[Node]) -> list[Hit]:
     """List what this code writes or publishes to, each followed by the product's code that takes from it."""
-    found: dict[NodeId, Hit] = {}
+    found: dict[tuple[NodeId, NodeId | None], Hit] = {}
     own = {node.id for node in changed}
 
     def add(id: NodeId, distance: int, via: NodeId, reason: str, edge: Edge) -> None:
         node = holder(index, next(index.lineage(id)))
         if node.id not in own and not index.is_in_test(node.id):
-            found.setdefault(node.id, Hit(node, distance, via, reason, edge, acting_parts(index, node.id, edge)))
+            key = (node.id, via if distance > 1 else None)
+            found.setdefault(key, Hit(node, distance, via, reason, edge, acting_parts(index, node.id, edge)))
 
     for edge in (edge for node in changed for edge in index.graph.edges_from(node.id) if edge.relation in _FED_BY):
-        if edge.target not in found and edge.target not in own:
+        if (edge.target, None) not in found and edge.target not in own:
             add(edge.target, 1, edge.source, _FED_BY[edge.relation], edge)
             for taking in index.graph.edges_to(edge.target):
                 if taking.relation in (Relation.READS, Relation.CONSUMES):

@@ -59,7 +59,7 @@ def impact_of(
     changed = contents(index, (node.id for node in nodes))
     data_hits = through_data(index, changed)
     affected, through = _explained(index, hits), _explained(index, data_hits)
-    origins = {item.chain[-1] for item in (*affected.values(), *through.values())}
+    origins = {item.chain[-1] for item in (*affected, *through)}
     parts = {part for hit in hits for part in hit.services}
     parts.update(part for node in nodes for part in index.parts_of(node.id))
     covering = covering_tests(index, changed)
@@ -68,10 +68,10 @@ def impact_of(
         selected=[mention(index, node) for node in nodes],
         origins=[mention(index, node) for node in changed if node.id in origins],
         levels=[
-            results.ImpactLevel(distance, [affected[hit.node.id] for hit in level])
-            for distance, level in groupby(hits, key=lambda hit: hit.distance)
+            results.ImpactLevel(distance, list(level))
+            for distance, level in groupby(affected, key=lambda hit: len(hit.chain))
         ],
-        through_data=list(through.values()),
+        through_data=through,
         tests=[mention(index, test) for each in covering for test in each.functions or [each.module]],
         test_files=[results.TestFile(each.module.path or "", each.distance, len(each.functions)) for each in covering],
         services=sorted({index.parts[part].name for part in parts}),
@@ -80,9 +80,10 @@ def impact_of(
     )
 
 
-def _explained(index: RevisionIndex, hits: Iterable[Hit]) -> dict[NodeId, results.Affected]:
+def _explained(index: RevisionIndex, hits: Iterable[Hit]) -> list[results.Affected]:
     """Give each hit the chain that leads from it back to a changed node."""
     affected: dict[NodeId, results.Affected] = {}
+    explained = []
     for hit in hits:
         nearer = affected.get(hit.via)
         is_in_doubt = hit.edge and (is_doubtful(hit.edge) or author_of(hit.edge))
@@ -91,7 +92,8 @@ def _explained(index: RevisionIndex, hits: Iterable[Hit]) -> dict[NodeId, result
         evidence = hit.edge.evidence if hit.edge else ()
         summary = mention(index, hit.node, hit.edge)
         affected[hit.node.id] = results.Affected(summary, hit.reason, chain, evidence, certain)
-    return affected
+        explained.append(affected[hit.node.id])
+    return explained
 
 
 def _shown_node(index: RevisionIndex, gaps: Mapping[str, FileGaps], node: Node) -> results.ShownNode:

@@ -43,6 +43,7 @@ class NameMatch:
     place: MatchPlace
     is_unlike: bool
     """Whether the name stands otherwise than in a use, as a method's does with no receiver."""
+    is_no_call: bool
     is_far: bool
     """Whether nothing else ties its file to the node, such as an import."""
     path: str
@@ -71,7 +72,8 @@ class NameSearch:
         self._whole = re.compile(rf"{word}(?<![\w$]{word})(?![\w$])")
         is_member = node.kind in DEFINITION_KINDS and "." in node.name and name == short_name(node)
         before = r"""[.:>#'"`]""" if is_member else r"(?<!\.)" if node.kind in DEFINITION_KINDS else r"""['"`/\s.]"""
-        self._alike = re.compile(before + word)
+        self._alike = re.compile(rf"""{before}{word}(?![\w$]|['"]\s*:| ?=[^=])""")
+        self._called = re.compile(rf"{word}\s*\(")
         starts = _WORD_START.finditer(name) if node.kind is Kind.FUNCTION else ()
         self._prefixes = [name[: each.start()] for each in starts if each.start() >= _SHORTEST_PREFIX]
         prefixes = "|".join(map(re.escape, self._prefixes))
@@ -82,12 +84,14 @@ class NameSearch:
         lines = text.split("\n")
         numbers = [number for number, line in enumerate(lines, 1) if self.name in line and self._whole.search(line)]
         is_far = path not in self._near_files
+        is_unresolved = self.name in self._gaps.get(path, FileGaps()).unresolved_calls
         for number in self._unexplained(path, numbers):
             line = lines[number - 1]
-            is_unlike = not self._alike.search(line) and path != self._node.path
-            yield NameMatch(self._place(path, line), is_unlike, is_far, path, number)
+            is_call = is_unresolved and bool(self._called.search(line))
+            is_unlike = not (is_call or self._alike.search(line))
+            yield NameMatch(self._place(path, line), is_unlike, not is_call, is_far, path, number)
         for found in self._built.finditer(text) if self._built and not is_far else ():
-            yield NameMatch(MatchPlace.PREFIX, False, False, path, text.count("\n", 0, found.start()) + 1)
+            yield NameMatch(MatchPlace.PREFIX, False, True, False, path, text.count("\n", 0, found.start()) + 1)
 
     def may_build_name(self, path: str) -> bool:
         """Whether a file is worth searching though it lacks the whole name."""
@@ -142,11 +146,12 @@ class NameSearch:
 
 
 def likeliest(matches: Iterable[NameMatch], most: int) -> list[NameMatch]:
-    """Choose the matches to list. A file's third and later ones wait until other files have had their turn."""
+    """Choose the matches to list: fewer if they are unlikely, and two of each file before more of any."""
     seen = defaultdict[str, int](int)
 
     def rank(match: NameMatch) -> tuple[bool, bool, NameMatch]:
         seen[match.path] += 1
         return match.place > MatchPlace.PREFIX or match.is_unlike, seen[match.path] > 2, match
 
-    return [match for *_, match in sorted(map(rank, sorted(matches)))[:most]]
+    ranked = enumerate(sorted(map(rank, sorted(matches)))[:most])
+    return [match for at, (is_weak, _, match) in ranked if not is_weak or at < most // 2]

@@ -31,6 +31,7 @@ _PASSIVE = {
 }
 _MAX_NAMED_STEPS = 4
 _FEW = 8
+_TAKERS = 3
 _Lines = Mapping[tuple[str, int | None], str]
 
 
@@ -48,8 +49,7 @@ def shown_blocks(shown: results.Shown, with_tests: bool = False) -> list[Block]:
 
 def impact_blocks(impact: results.Impact, with_tests: bool = False) -> list[Block]:
     hits = [hit for hit in impact.hits if not hit.node.test]
-    everything = (*impact.hits, *impact.through_data)
-    nodes = {node.id: node for node in (*impact.origins, *(hit.node for hit in everything))}
+    nodes = {node.id: node for node in (*impact.origins, *(hit.node for hit in impact.hits))}
     direct = {hit.node.id: hit for hit in impact.direct if not hit.node.test}
     entries = [hit for hit in hits if hit.node.kind in ENTRY_POINT_KINDS]
     further = [hit for hit in hits if hit.node.id not in direct and hit.node.kind not in ENTRY_POINT_KINDS]
@@ -64,8 +64,8 @@ def impact_blocks(impact: results.Impact, with_tests: bool = False) -> list[Bloc
         f"affects {counted(len(hits), 'node')} of the product" if hits else _nothing(impact),
         *([f"Parts involved: {', '.join(impact.services)}"] if impact.services else []),
         described("Used directly by", users),
-        described("Entry points", entries),
-        described("Through tables and topics, one step", impact.through_data, 2 * _FEW),
+        Listed(f"Entry points ({len(entries):,})", list(_entry_points(entries, nodes))),
+        Listed("Through tables and topics, one step", list(_through_data(impact)), _FEW),
         *_test_files(impact, with_tests),
         described("Further up, nearest first", further, _FEW),
         *_possible_uses(impact.possible_uses),
@@ -92,7 +92,33 @@ def _hit(hit: results.Affected, nodes: Mapping[NodeId, NodeSummary]) -> str:
         return columns(mentioned(node), way, "" if hit.certain else "(uncertain)")
     is_recorded = all(item.basis in (Basis.PERSON, Basis.AGENT) for item in hit.evidence)
     doubt = "(recorded)" if is_recorded else "" if hit.certain else "(uncertain)"
-    return columns(named(node), tags(node.services), cited(hit.evidence, 2), way, doubt)
+    return columns(named(node), tags(node.services), _in_code(hit), way, doubt)
+
+
+def _in_code(hit: results.Affected) -> str:
+    return cited([item for item in hit.evidence if item.basis is Basis.PARSED] or hit.evidence, 2)
+
+
+def _entry_points(hits: Iterable[results.Affected], nodes: Mapping[NodeId, NodeSummary]) -> Iterator[list[str]]:
+    """Describe entry points, with those that share a handler as one entry."""
+    by_handler: dict[tuple[object, ...], list[results.Affected]] = {}
+    for hit in hits:
+        by_handler.setdefault((hit.chain[0], hit.node.kind, hit.node.services), []).append(hit)
+    for first, *others in by_handler.values():
+        yield [_hit(first, nodes), *([f"  also {', '.join(each.node.name for each in others)}"] if others else [])]
+
+
+def _through_data(impact: results.Impact) -> Iterator[list[str]]:
+    """Describe each table or topic with a few of those who take from it, those of other services first."""
+    own = {service for node in impact.selected for service in node.services}
+    for held in (hit for hit in impact.through_data if len(hit.chain) == 1):
+        takers = [hit for hit in impact.through_data if hit.chain[0] == held.node.id]
+        takers.sort(key=lambda hit: own.issuperset(hit.node.services))
+        lines = [
+            columns(f"  {hit.reason}: {named(hit.node)}", tags(hit.node.services), _in_code(hit)) for hit in takers
+        ]
+        more = [f"  and {len(lines) - _TAKERS:,} more (show {held.node.id})"] if len(lines) > _TAKERS else []
+        yield [columns(named(held.node), tags(held.node.services), _in_code(held)), *lines[:_TAKERS], *more]
 
 
 def _test_files(impact: results.Impact, with_tests: bool) -> Iterator[Block]:
