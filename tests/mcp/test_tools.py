@@ -71,7 +71,8 @@ def test_changes_sees_an_edit_made_a_moment_ago(shop, agent):
 def test_pages_hold_every_line_once_and_the_first_tells_of_the_gaps(agent):
     first = agent.call("show", selector="hub")
     count = int(re.search(r"Page 1 of (\d+)\. Call again with page=2", first)[1])
-    assert f"page {count}: 0 unresolved calls" in first
+    assert "more (from page 2)" in first
+    assert "0 unresolved calls" in first
     pages = [first, *(agent.call("show", selector="hub", page=number) for number in range(2, count + 1))]
     assert max(map(len, pages)) < 6_000
     assert re.findall(r"caller_(\d+)", "".join(pages)) == [f"{n:03}" for n in range(300)]

@@ -25,7 +25,7 @@ GRAPH = graph_of(
     node("module:vote/app.py", member_of=("service:vote",)),
     node("module:worker/main.py", member_of=("service:worker",), parent="folder:worker"),
     node("module:result/[id].js", member_of=("service:result",)),
-    node("module:tests/test_vote.py", details={"role": "test"}),
+    node("module:tests/test_vote.py", details={"role": "test", "language": "python"}),
     *map(node, [CAST, TALLY, LOOP, PURGE, STORE, BASE, TEST, POLL]),
     node(SAVE, parent=STORE),
     node(BASE_SAVE, parent=BASE),

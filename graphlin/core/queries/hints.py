@@ -10,7 +10,7 @@ from graphlin.core.graph.traversal import reachable
 from graphlin.core.queries.inheritance import Inheritance
 from graphlin.core.system.called_by_name import CalledByName
 from graphlin.core.system.definitions import written_decorator
-from graphlin.model.graph import Kind, Node, short_name
+from graphlin.model.graph import Node, short_name
 
 FactsOf = Callable[[str], FileFacts | None]
 RulesOf = Callable[[str | None], Iterable[CalledByName]]
@@ -21,8 +21,7 @@ def hints(index: RevisionIndex, node: Node, facts_of: FactsOf, rules_of: RulesOf
     if not (declared := _declared(node, facts_of)):
         return
     file, definition = declared
-    owner = index.node(node.parent) if node.parent else None
-    cls = owner if owner and owner.kind is Kind.CLASS else None
+    cls = next(index.lineage(Inheritance(index.graph).owner(node)), None)
     for rule in rules_of(file.language):
         if any(fnmatchcase(short_name(node), name) for name in (rule.methods if cls else rule.functions)):
             yield f"{rule.by} may call it by its name."

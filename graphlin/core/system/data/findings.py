@@ -55,7 +55,7 @@ def named_model(origin: Origin, key: str, name: TableName, connection: Connectio
     return Model(origin, key, name.under(), source, connection, name)
 
 
-class Inheritance(IntEnum):
+class TableInheritance(IntEnum):
     """Says where the rows of a model that extends another are kept."""
 
     SHARED = 0
@@ -73,7 +73,7 @@ class ModelParent(Struct, frozen=True):
 
     key: str
     parent: str
-    inheritance: Inheritance
+    inheritance: TableInheritance
 
 
 class ModelAlias(Struct, frozen=True):

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.data.findings import (
     Association,
-    Inheritance,
     Model,
     ModelAlias,
     ModelParent,
     NameSource,
     TableAccess,
+    TableInheritance,
 )
 from graphlin.core.system.data.naming import (
     NamingStrategy,
@@ -54,7 +54,7 @@ class ModelIndex:
         self._subclasses: defaultdict[str, list[str]] = defaultdict(list)
         """For each base that has no table, the models that extend it."""
         for each in (each for group in self._parents.values() for each in group):
-            if each.inheritance is Inheritance.ABSTRACT:
+            if each.inheritance is TableInheritance.ABSTRACT:
                 self._subclasses[each.parent].append(each.key)
         for each in findings:
             if type(each) is Association and (owner := self.model(each.key, each.origin.path)):
@@ -71,26 +71,26 @@ class ModelIndex:
         """Make each model that is kept in its base's table another name for that base."""
         split = {each.parent: each.inheritance for each in self._parents.pop("", ())}
         for key, parents in self._parents.items():
-            bases = [each.parent for each in parents if each.inheritance is Inheritance.SHARED]
+            bases = [each.parent for each in parents if each.inheritance is TableInheritance.SHARED]
             has_own = any(each.name_source >= NameSource.DECLARED for each in self._models.get(key, ()))
             if (base := next(filter(self._models.get, bases), None)) is None:
                 continue
             chosen = next((split[each] for each in bases if each in split), None)
             if chosen is None and not has_own:
                 self._aliases[key].append(ModelAlias("", key, base))
-            elif chosen in (None, Inheritance.JOINED):
-                parents.append(ModelParent(key, base, Inheritance.JOINED))
+            elif chosen in (None, TableInheritance.JOINED):
+                parents.append(ModelParent(key, base, TableInheritance.JOINED))
             else:
                 parents += (
-                    ModelParent(key, each, Inheritance.ABSTRACT)
+                    ModelParent(key, each, TableInheritance.ABSTRACT)
                     for each in bases
-                    if split.get(each) is Inheritance.ABSTRACT
+                    if split.get(each) is TableInheritance.ABSTRACT
                 )
 
     def declared(self) -> Iterator[Model]:
         """Every table that a model declares, under its final name, and every join table."""
         parents = (each for group in self._parents.values() for each in group)
-        mere_bases = {each.parent for each in parents if each.inheritance is Inheritance.SEPARATE}
+        mere_bases = {each.parent for each in parents if each.inheritance is TableInheritance.SEPARATE}
         for model in (each for models in self._models.values() for each in models if each.is_declared):
             is_mere_base = model.key in mere_bases and model.name_source < NameSource.DECLARED
             if (
@@ -163,7 +163,7 @@ class ModelIndex:
         """A model, and the bases whose tables hold the rest of its rows."""
         found = [model]
         for child in found:
-            joined = (each for each in self._parents.get(child.key, ()) if each.inheritance is Inheritance.JOINED)
+            joined = (each for each in self._parents.get(child.key, ()) if each.inheritance is TableInheritance.JOINED)
             bases = (self.model(each.parent, child.origin.path) for each in joined)
             found += [each for each in bases if each and each not in found]
         return found

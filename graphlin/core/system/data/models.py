@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from graphlin.core.link.values import Class, Foreign, Values
 from graphlin.core.system.data.calls import call_origin, decorated_definition, find_calls, is_true
 from graphlin.core.system.data.clients import Connection
-from graphlin.core.system.data.findings import Inheritance, Model, ModelAlias, ModelParent, NameSource, named_model
+from graphlin.core.system.data.findings import Model, ModelAlias, ModelParent, NameSource, TableInheritance, named_model
 from graphlin.core.system.data.naming import TableName
 from graphlin.core.system.data.rules import ModelAnnotation, ModelBase
 from graphlin.core.system.data.table_resolver import TableResolver
@@ -27,7 +27,7 @@ def annotated_models(tables: TableResolver) -> Iterator[Model | ModelParent]:
         cls, given = Class(context.file, decorated_definition(site)), tables.text(site, rule.name)
         if rule.shares_table:
             yield from (
-                ModelParent(origin.owner, tables.key(each), Inheritance.SHARED) for each in tables.ancestors(cls)
+                ModelParent(origin.owner, tables.key(each), TableInheritance.SHARED) for each in tables.ancestors(cls)
             )
             continue
         name = tables.table_name(rule, site, given or short_name(cls))
@@ -52,7 +52,7 @@ def subclass_models(tables: TableResolver, rule: ModelBase) -> Iterator[Model | 
         if roots:
             yield ModelAlias(cls.file.path, key, tables.key(roots[-1]))
             continue
-        yield from (ModelParent(key, tables.key(each), Inheritance.SEPARATE) for each in bases)
+        yield from (ModelParent(key, tables.key(each), TableInheritance.SEPARATE) for each in bases)
         given = (_attribute(tables, each, rule.table_attribute) for each in (cls, *tables.ancestors(cls)))
         values = tables.context.evaluator.calls.produced(next(filter(None, given), ()))
         written = rule.table or next(filter(is_known, map(plain, tables.context.texts.of(values))), "")

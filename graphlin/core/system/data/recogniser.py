@@ -16,11 +16,11 @@ from graphlin.core.system.data.clients import connection_of, find_clients
 from graphlin.core.system.data.columns import column_changes, model_columns, table_columns
 from graphlin.core.system.data.conventions import CONVENTIONS, DatabaseConvention
 from graphlin.core.system.data.findings import (
-    Inheritance,
     Model,
     ModelParent,
     SchemaChange,
     TableAccess,
+    TableInheritance,
     TableRef,
     named_model,
 )
@@ -66,7 +66,9 @@ def find_tables(context: FileContext) -> Iterator[object]:
     for convention in context.rules.all(DatabaseConvention):
         found += CONVENTIONS[convention.name](tables, convention)
     yield from found
-    joined = {each.parent for each in found if type(each) is ModelParent and each.inheritance is Inheritance.JOINED}
+    joined = {
+        each.parent for each in found if type(each) is ModelParent and each.inheritance is TableInheritance.JOINED
+    }
     for key in dict.fromkeys(each.key for each in found if type(each) is Model):
         yield from model_columns(tables, key, joined) if key in tables.classes else ()
 

@@ -12,11 +12,11 @@ from graphlin.core.system.data.clients import Connection, OpenedClient
 from graphlin.core.system.data.drivers import SqlDrivers
 from graphlin.core.system.data.findings import (
     Association,
-    Inheritance,
     Model,
     ModelAlias,
     ModelParent,
     TableAccess,
+    TableInheritance,
     TableRef,
     named_model,
 )
@@ -84,7 +84,7 @@ def _model(tables: TableResolver, rule: ConventionKeys, cls: Class) -> Iterator[
     written = _option(tables, cls, "db_table")
     table = TableName(parse_table(written) if written else f"{label}_{name}", TableNaming.DJANGO, bool(written))
     yield named_model(tables.origin(cls), key, table)
-    yield from (ModelParent(key, tables.key(base), Inheritance.JOINED) for base in parents)
+    yield from (ModelParent(key, tables.key(base), TableInheritance.JOINED) for base in parents)
     has_permissions = any(base.endswith((".AbstractUser", ".PermissionsMixin")) for base in tables.foreign_bases(cls))
     for field in ("groups", "user_permissions") if has_permissions and not parents else ():
         yield Association(tables.origin(cls), key, field, "", _JOIN_TABLE)

@@ -9,7 +9,14 @@ from graphlin.core.facts.expressions import Attribute, Element
 from graphlin.core.facts.file import Trait
 from graphlin.core.link.values import Foreign, Values
 from graphlin.core.system.data.calls import call_origin, line_origin
-from graphlin.core.system.data.findings import Inheritance, Model, ModelParent, NameSource, TableAccess, named_model
+from graphlin.core.system.data.findings import (
+    Model,
+    ModelParent,
+    NameSource,
+    TableAccess,
+    TableInheritance,
+    named_model,
+)
 from graphlin.core.system.data.naming import TableName, in_schema
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver
@@ -48,7 +55,7 @@ def _sets(values: Values) -> Values:
 def _parents(tables: TableResolver, key: str) -> Iterator[ModelParent]:
     """An entity's base classes. By default it is kept in the table of one that is an entity too."""
     for base in tables.ancestors(tables.classes[key]) if key in tables.classes else ():
-        yield ModelParent(key, tables.key(base), Inheritance.SHARED)
+        yield ModelParent(key, tables.key(base), TableInheritance.SHARED)
 
 
 def split_hierarchies(tables: TableResolver, rule: ConventionKeys) -> Iterator[ModelParent]:
@@ -56,8 +63,8 @@ def split_hierarchies(tables: TableResolver, rule: ConventionKeys) -> Iterator[M
     for match in tables.matches(rule):
         for entity in tables.of((match.callee.via,) if match.callee.via else ()):
             is_abstract = entity.key in tables.classes and tables.classes[entity.key].definition.traits & Trait.ABSTRACT
-            apart = Inheritance.ABSTRACT if is_abstract else Inheritance.SEPARATE
-            yield ModelParent("", entity.key, apart if "Tpc" in match.site.call.name else Inheritance.JOINED)
+            apart = TableInheritance.ABSTRACT if is_abstract else TableInheritance.SEPARATE
+            yield ModelParent("", entity.key, apart if "Tpc" in match.site.call.name else TableInheritance.JOINED)
 
 
 def entity_types(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelParent]:

@@ -9,7 +9,14 @@ from graphlin.core.facts.expressions import Attribute
 from graphlin.core.facts.file import Trait
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site
 from graphlin.core.system.data.calls import call_origin
-from graphlin.core.system.data.findings import Association, Inheritance, ModelAlias, ModelParent, TableAccess, TableRef
+from graphlin.core.system.data.findings import (
+    Association,
+    ModelAlias,
+    ModelParent,
+    TableAccess,
+    TableInheritance,
+    TableRef,
+)
 from graphlin.core.system.data.naming import TableName, TableNaming, written_name
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.sql import parse_table, table_uses
@@ -76,16 +83,16 @@ def entity_names(tables: TableResolver, rule: ConventionKeys) -> Iterator[ModelA
             key = tables.key(cls)
             yield ModelAlias(cls.file.path, f"jpa:{_entity_name(tables, cls)}", key)
             if bases := [base for base in tables.ancestors(cls) if "Entity" in _annotations(base)]:
-                inheritance = _annotations(bases[-1]).get("Inheritance")
+                inheritance = _annotations(bases[-1]).get("TableInheritance")
                 given = tables.context.argument(inheritance, keyword("strategy")) if inheritance else ()
                 strategy = " ".join(each.name for each in given if type(each) is Foreign)
                 if "JOINED" in strategy:
-                    yield ModelParent(key, tables.key(bases[0]), Inheritance.JOINED)
+                    yield ModelParent(key, tables.key(bases[0]), TableInheritance.JOINED)
                 elif "TABLE_PER_CLASS" not in strategy:
                     yield ModelAlias(cls.file.path, key, tables.key(bases[-1]))
                 else:
                     abstract = (base for base in bases if base.definition.traits & Trait.ABSTRACT)
-                    yield from (ModelParent(key, tables.key(base), Inheritance.ABSTRACT) for base in abstract)
+                    yield from (ModelParent(key, tables.key(base), TableInheritance.ABSTRACT) for base in abstract)
 
 
 def _entity_name(tables: TableResolver, cls: Class) -> str:

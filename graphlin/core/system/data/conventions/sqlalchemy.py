@@ -9,7 +9,7 @@ from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.values import Class, Foreign, Function
 from graphlin.core.system.call_values import flattened
 from graphlin.core.system.data.calls import is_true
-from graphlin.core.system.data.findings import Association, Inheritance, Model, ModelAlias, ModelParent
+from graphlin.core.system.data.findings import Association, Model, ModelAlias, ModelParent, TableInheritance
 from graphlin.core.system.data.naming import in_schema, written_name
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.sql import parse_table
@@ -46,7 +46,7 @@ def declared_models(tables: TableResolver, rule: ConventionKeys) -> Iterator[obj
                 yield Model(tables.origin(cls), key, in_schema(_schema(tables, cls), table))
                 is_concrete = is_true(fields_of(tables.context, tables.members.of(cls, "__mapper_args__"), "concrete"))
                 if parent and not is_concrete:
-                    yield ModelParent(key, tables.key(parent), Inheritance.JOINED)
+                    yield ModelParent(key, tables.key(parent), TableInheritance.JOINED)
             elif parent:  # Single-table inheritance.
                 yield ModelAlias(file.path, key, tables.key(parent))
             if table or parent:
