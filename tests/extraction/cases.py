@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.graph.system_view import system_view
 from graphlin.model.graph import DEFINITION_KINDS, Classification, Kind, is_callback, is_type_only
 
@@ -42,6 +43,9 @@ def describe(mapped, aspect):
     if aspect == "system view":
         lifted = system_view(mapped.graph).edges
         return sorted(f"{edge.source} {edge.relation} -> {edge.target}{_doubt(edge)}" for edge in lifted)
+    if aspect == "test edges":
+        sent = (edge for edge in edges if RevisionIndex(mapped.graph).is_sent_by_test(edge))
+        return sorted(f"{_name(by_id[edge.source])} -> {by_id[edge.target].name}{_doubt(edge)}" for edge in sent)
     if aspect == "roles":
         modules = (node for node in nodes if node.kind is Kind.MODULE)
         return sorted(f"{node.path}: {node.details.get('role', 'product')}" for node in modules)

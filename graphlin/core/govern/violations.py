@@ -129,6 +129,8 @@ class _RuleChecker:
 
     def breaches(self) -> Iterator[Violation]:
         for rule, edge, reason in (*self._forbidden(), *self._upward()):
+            if self._index.is_sent_by_test(edge):
+                continue
             # Rules judge the files, so that a check gives the same verdict on every machine.
             if not author_of(edge) and not self._callbacks.includes(edge) and not self._is_exempt(edge):
                 is_sure = edge.classification is Classification.ACCEPTED

@@ -114,6 +114,10 @@ class RevisionIndex:
     def is_in_test(self, id: NodeId) -> bool:
         return self._standing(id)[0]
 
+    def is_sent_by_test(self, edge: Edge) -> bool:
+        """Whether an edge is a test's request to a route or page, or its run of a command."""
+        return edge.target.partition(":")[0] in ENTRY_POINT_KINDS and self.is_in_test(edge.source)
+
     def parts_of(self, id: NodeId) -> Sequence[NodeId]:
         """The parts that run or hold a node. Tests belong to none."""
         return self._standing(id)[1]

@@ -250,9 +250,9 @@ class Calls:
     def _from_context(self, file: FileFacts, function: int, position: int, frame: Frame | None) -> Values:
         """The value of a callback's parameter, where the callback is written in the arguments of another call."""
         passed_to = file.definitions[function].passed_to
-        if passed_to is None:
-            return ()
         resolver = self._evaluator.resolver(file.language)
+        if passed_to is None:
+            return resolver.supplied(file, function, position)
         site = Site(file, file.calls[passed_to], frame)
         groups = []
         for callee in self.callees(site):

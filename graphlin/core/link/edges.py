@@ -175,6 +175,8 @@ class _Links:
 
     def add_calls(self, reached: Iterable[Reached]) -> None:
         file = self._file
+        for user, function, line in self._resolver.implied_uses(file):
+            self._add_use(code_id(file, user), Relation.DEPENDS_ON, function, [line], 1)
         for site, function in self._resolver.implied_calls(file):
             self._add_at(site, Relation.CALLS, function)
         for site, callees in reached:

@@ -132,6 +132,14 @@ class Resolver:
         """The calls that a built-in makes to the project's functions, as `items.map(f)` calls `f`."""
         return ()
 
+    def implied_uses(self, file: FileFacts) -> Iterable[tuple[int, Function, int]]:
+        """The functions that a framework runs for a definition or the module, as (user, function, line)."""
+        return ()
+
+    def supplied(self, file: FileFacts, function: int, position: int) -> Values:
+        """What a framework passes for a parameter, as pytest passes the value of the fixture of that name."""
+        return ()
+
     def module_member(self, module: Module, name: str) -> Values:
         return self.evaluator.export(module.file, name) or ()
 

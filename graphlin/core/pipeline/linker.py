@@ -26,7 +26,7 @@ from graphlin.model.ids import SourceId
 
 SYSTEM_GAP = "(the system view)"
 """Stands for a path among the gaps, where no one file is at fault."""
-SOURCE_PREFIXES = ("code:", "module:", "folder:", "package:", "system:")
+SOURCE_PREFIXES = ("code:", "module:", "folder:", "package:", "system:", "tests:")
 """How the ids of the linker's sources of claims begin."""
 
 FileMap = Callable[[Callable[[str], LinkedFile], Sequence[str]], Iterable[LinkedFile]]
@@ -167,6 +167,8 @@ class Linker:
         findings = decode_findings(new.findings, self.files) if new else ()
         is_product = new is not None and new.final_kind is FileKind.PRODUCT
         self._system.file_linked(path, new.uses if new else None, findings, is_product=is_product)
+        in_tests = decode_findings(new.in_tests, self.files) if new else ()
+        self._system.tests_linked(path, in_tests[0] if in_tests else ())
 
     def _module_claims(self, path: str) -> PackedClaims:
         file = self.files.headings.get(path)

@@ -7,7 +7,7 @@ from attrs import evolve
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
-from graphlin.core.facts.file import LIKELY_KINDS, FileFacts, FileKind
+from graphlin.core.facts.file import LIKELY_KINDS, TEST_KINDS, FileFacts, FileKind
 from graphlin.core.graph.claim_index import NO_CLAIMS, PackedClaims, pack_claims
 from graphlin.core.languages import RESOLVERS
 from graphlin.core.limits import noting_limits, with_noted
@@ -25,6 +25,7 @@ from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.loaded_files import is_loaded, listed_modules, named_modules
 from graphlin.core.system.packs.known_classes import KnownClasses
 from graphlin.core.system.packs.rules import OwnLibrary, RuleSet, library_of
+from graphlin.core.system.testing.finding import find_in_tests
 from graphlin.core.system.value_rules import ValueRule
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims
@@ -54,6 +55,8 @@ class LinkedFile(Struct, array_like=True, frozen=True, gc=False):
     reads: tuple[PackedReads, ...] = ()
     inputs: bytes = b""
     """A hash of the state of all that it read of other files."""
+    in_tests: bytes = b""
+    """The encoded findings of what its tests send and run."""
 
     @property
     def final_kind(self) -> FileKind:
@@ -98,6 +101,7 @@ def _link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
     file, project = files[path], ProjectView(files, path)
     evaluator = make_evaluator(project, rules.for_language(file.language))
     links, findings, uses, mounts = FileLinks(), b"", None, list[str]()
+    in_tests = b""
     try:
         kind = _kind_of(evaluator, file, rules)
         callees = own_calls(evaluator, file)
@@ -110,6 +114,9 @@ def _link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
             homes = (key.rpartition("@")[0] or key for key in mounted(found))
             listed = listed_modules(evaluator, rules.for_language(file.language), file)
             mounts = sorted({f"module:{each}" for each in (*homes, *listed) if each in files and each != path})
+        if (is_test_file := kind in TEST_KINDS and not is_used) or links.tests:
+            sent = find_in_tests(FileContext(evaluator, file, callees, frozenset(), rules), is_test_file)
+            in_tests = _encoded((sent,) if sent else (), files, project, path)
     except Exception as error:
         # One odd file must not cost the whole map. Coverage shows it.
         reason = "nested too deeply to link" if isinstance(error, RecursionError) else failure(error)
@@ -121,7 +128,7 @@ def _link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
     reads = (PackedReads.of(project.reads, but=path), *(group.packed for group in project.groups))
     inputs = inputs_of(files, reads)
     return LinkedFile(
-        path, key, task, gaps, kind, is_used, claims, packages, uses, tuple(mounts), findings, reads, inputs
+        path, key, task, gaps, kind, is_used, claims, packages, uses, tuple(mounts), findings, reads, inputs, in_tests
     )
 
 

@@ -21,6 +21,8 @@ from graphlin.core.system.recognisers import RECOGNISERS
 from graphlin.core.system.routes.findings import FoundRoute, Mount
 from graphlin.core.system.rpc.findings import RpcServed
 from graphlin.core.system.system_context import SystemContext
+from graphlin.core.system.testing.finding import FindingInTest
+from graphlin.core.system.testing.targets import EntryMatcher
 from graphlin.core.system.tooling import tooling_modules
 from graphlin.model.graph import DEVELOPMENT, Claims
 from graphlin.model.ids import NodeId, SourceId
@@ -62,13 +64,18 @@ class Assembly:
         self._consulted: Set[NodeId] = frozenset()
         self._notes: Mapping[str, LimitNotes] = {}
         """The limits that each step of `assemble` exceeded when it last ran."""
+        self._in_tests: dict[str, Sequence[FindingInTest]] = {}
+        self._changed_tests: set[str] = set()
+        """The files whose tests' edges must be drawn again. That takes no new drawing of the system view."""
+        self._matcher = EntryMatcher({}, {})
         self._must_plan = True
         self._must_assign = self._must_draw = False
 
     def copy(self, files: ProjectFacts) -> "Assembly":
         other = copy(self)
         other._files, other._links, other._findings = files, dict(self._links), dict(self._findings)
-        other._product = set(self._product)
+        other._product, other._in_tests = set(self._product), dict(self._in_tests)
+        other._changed_tests = set(self._changed_tests)
         return other
 
     def rules_changed(self, rules: RuleSet) -> None:
@@ -109,6 +116,12 @@ class Assembly:
             self._must_assign |= (old_links and old_links.imports) != (links and links.imports)
             self._must_draw |= old_findings != findings or self._calls(old_links) != self._calls(links)
 
+    def tests_linked(self, path: str, findings: Sequence[FindingInTest]) -> None:
+        if self._in_tests.pop(path, ()) != findings:
+            self._changed_tests.add(path)
+        if findings:
+            self._in_tests[path] = findings
+
     def assemble(self) -> tuple[dict[SourceId, Claims], set[str]]:
         """Redraw the system view. Return the changed claims, and the modules whose set of services has changed."""
         moved: set[str] = set()
@@ -131,12 +144,16 @@ class Assembly:
         if self._must_plan or self._must_draw:
             with self._step("draw"):
                 changed = self._draw()
+        for path in sorted(self._changed_tests):
+            changed[_tests_source(path)] = self._matcher.claims(path, self._in_tests.get(path, ()))
+        self._changed_tests.clear()
         self._must_plan = self._must_assign = self._must_draw = False
         return changed, moved
 
     def withdraw(self) -> tuple[dict[SourceId, Claims], set[str]]:
         """Retract every claim after `assemble` has failed, and have it start afresh next time."""
-        retracted, moved = dict.fromkeys(self._claims, Claims()), set(self._files)
+        sources = (*self._claims, *map(_tests_source, (*self._in_tests, *self._changed_tests)))
+        retracted, moved, self._matcher = dict.fromkeys(sources, Claims()), set(self._files), EntryMatcher({}, {})
         self._claims, self.members, self._notes, self._must_plan = {}, {}, {}, True
         return retracted, moved
 
@@ -183,9 +200,16 @@ class Assembly:
         for part, hosts in system.vendor_hosts.items():
             drawing.describe(part.id, drawing.details(hosts=sorted(hosts)))
         self._consulted = membership.consulted
+        if self._matcher.given != (drawing.entries, drawing.route_names):
+            self._matcher = EntryMatcher(drawing.entries, drawing.route_names)
+            self._changed_tests.update(self._in_tests)
         before, self._claims = self._claims, drawing.claims()
         retracted = {source: Claims() for source in before if source not in self._claims}
         return retracted | {source: claims for source, claims in self._claims.items() if claims != before.get(source)}
+
+
+def _tests_source(path: str) -> SourceId:
+    return SourceId(f"tests:{path}")
 
 
 def _definitions(file: ParsedFile, every: bool) -> list[tuple[str, bool]]:

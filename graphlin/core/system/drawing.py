@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from attrs import evolve
 
@@ -31,6 +31,14 @@ LIST = Limit(16_000, "characters in a list of guards, columns or engines")
 _Claim = TypeVar("_Claim", Node, Edge)
 
 
+class DrawnEntry(NamedTuple):
+    """An entry point that is on the map, with the file that declares it."""
+
+    kind: Kind
+    name: str
+    path: str
+
+
 class Drawing:
     """The nodes and edges that the recognisers have drawn so far.
 
@@ -43,6 +51,9 @@ class Drawing:
         self._unreached = unreached
         self._redacted = NameRedactor()
         self.endpoints: defaultdict[Part, RouteIndex] = defaultdict(RouteIndex)
+        self.entries: dict[NodeId, DrawnEntry] = {}
+        self.route_names: defaultdict[NodeId, set[tuple[str, ...]]] = defaultdict(set)
+        """Each name by which code may ask for a route's path, followed by the namespaces that the name lies in."""
         self.with_pages: set[Part] = set()
         self.connected: set[tuple[Part, Part]] = set()
         """The pairs of parts between which a link has been drawn."""
@@ -85,6 +96,7 @@ class Drawing:
             self.with_pages.add(runner)
         name = self._name(name)
         id, members = node_id(kind, f"{runner.name}/{name}"), (runner.id,) if runner.is_drawn else ()
+        self.entries.setdefault(id, DrawnEntry(kind, name, origin.path))
         has_module = origin.owner.startswith(("module:", "class:", "function:"))
         parent = node_id(Kind.MODULE, origin.path) if has_module else None
         details = self.details(guards=guards, schedule=[schedule])

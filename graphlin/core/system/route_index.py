@@ -38,6 +38,11 @@ class RouteIndex:
 
     def best(self, method: str, segments: list[str], has_unknown_prefix: bool) -> list[DrawnRoute]:
         """Pick the routes that best match a request: those of one path, and none if two paths tie."""
+        best = self.fitting(method, segments, has_unknown_prefix)
+        return best if len({each.path for each in best}) == 1 else []
+
+    def fitting(self, method: str, segments: list[str], has_unknown_prefix: bool) -> list[DrawnRoute]:
+        """List the routes that match a request no worse than any other does."""
         scored: dict[DrawnRoute, tuple[int, bool]] = {}
         for endpoint in self._candidates(segments, has_unknown_prefix):
             if method and endpoint.method not in (method, "ANY"):
@@ -50,8 +55,7 @@ class RouteIndex:
                 if all(fits) and (shares_text or not segments):
                     scored[endpoint] = (sum(fits), endpoint.method == method)
         highest = max(scored.values(), default=None)
-        best = [endpoint for endpoint, score in scored.items() if score == highest]
-        return best if len({each.path for each in best}) == 1 else []
+        return [endpoint for endpoint, score in scored.items() if score == highest]
 
     def _candidates(self, segments: Sequence[str], has_unknown_prefix: bool) -> list[DrawnRoute]:
         """The routes with the same text as these segments or a parameter in each place."""

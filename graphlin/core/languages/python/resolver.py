@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from graphlin.core.facts.expressions import Expression, Index, Name, TypeArgument
 from graphlin.core.facts.file import FileFacts, Import
+from graphlin.core.languages.python.fixtures import FixtureFinder
 from graphlin.core.languages.python.imports import STANDARD_LIBRARY, PythonModuleLocator, dirname, join
 from graphlin.core.languages.python.types import BUILTINS
 from graphlin.core.link import containers
@@ -57,6 +58,7 @@ class PythonResolver(Resolver):
     def __init__(self, evaluator: Evaluator) -> None:
         super().__init__(evaluator)
         self._locator = PythonModuleLocator(self.project)
+        self._fixtures = FixtureFinder(evaluator)
         self._wildcards: dict[FileFacts, list[Import]] = {}
         self._starred: dict[tuple[FileFacts, str], Values] = {}
 
@@ -93,6 +95,13 @@ class PythonResolver(Resolver):
 
     def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
         return self._from_wildcards(file, name.name) or _BUILT_IN.get(name.name, ())
+
+    def implied_uses(self, file: FileFacts) -> Iterator[tuple[int, Function, int]]:
+        return self._fixtures.uses(file)
+
+    def supplied(self, file: FileFacts, function: int, position: int) -> Values:
+        fixture = self._fixtures.of_parameter(file, function, position)
+        return self.evaluator.calls.returned(fixture, None) if fixture else ()
 
     def module_member(self, module: Module, name: str) -> Values:
         file = module.file

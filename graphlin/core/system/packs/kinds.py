@@ -19,6 +19,7 @@ from graphlin.core.system.rpc import rules as rpc
 from graphlin.core.system.secrets import SecretCallRule, SecretCommandRule
 from graphlin.core.system.settings import rules as settings
 from graphlin.core.system.technologies import Technology
+from graphlin.core.system.testing import rules as tests
 from graphlin.core.system.value_rules import ValueRule
 from graphlin.core.system.vendors import rules as vendors
 
@@ -143,6 +144,10 @@ KINDS: dict[str, type[Rule]] = {
     "jobs.class": jobs.JobClass,
     "jobs.setting": jobs.JobSetting,
     "jobs.names": jobs.JobNames,
+    "tests.request": tests.RequestInTest,
+    "tests.command": tests.CommandInTest,
+    "tests.route_name": tests.RouteReversal,
+    "tests.names": tests.NamesInTests,
     "cache.read": messaging.CacheRead,
     "cache.write": messaging.CacheWrite,
     "deployment.project_type": deployment.ProjectType,

@@ -47,6 +47,11 @@ def is_given(context: FileContext, site: Site, wanted: ArgumentPlace) -> bool:
     return not keys.isdisjoint(wanted.keywords)
 
 
+def first_text(context: FileContext, site: Site, wanted: ArgumentPlace) -> str:
+    """The text that a call is given at a place, or nothing."""
+    return next(map(plain, context.strings(site, wanted)), "")
+
+
 def paths_at(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
     """Read the paths or prefixes that a call is given. None gives an empty one, and an unreadable one gives `{}`."""
     if found := readable(paths_given(context, site, wanted)):

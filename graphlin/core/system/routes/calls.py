@@ -19,6 +19,7 @@ from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, ArgumentPlace
 from graphlin.core.system.routes.answers import ByMethod, by_method, routes_of
 from graphlin.core.system.routes.arguments import (
     UNREADABLE,
+    first_text,
     is_given,
     paths_given,
     readable,
@@ -49,6 +50,7 @@ class RouteCalls:
     def routes(self, site: Site, rule: RouteRule, router: Router, callee: Foreign | None) -> Iterator[FoundRoute]:
         context = self._context
         route = FoundRoute(context.origin(site), router, ANY, (), (), rule.parameters, rule.framework)
+        route = replace(route, name=name) if (name := first_text(context, site, rule.name)) else route
         if rule.entries != NO_ARGUMENT:
             for entry in entries(context, site, context.argument(site, rule.entries)):
                 yield from self._routes(route, entry, rule, callee)

@@ -10,13 +10,13 @@ from graphlin.core.limits import Limit
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Literal, Module, Site, Value, Values, trail
 from graphlin.core.system.call_values import making_calls
-from graphlin.core.system.definitions import library_bases
+from graphlin.core.system.definitions import class_member, library_bases, short_name
 from graphlin.core.system.dotted_names import is_module_named, module_named
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.guards import guards_in_options
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, keyword
 from graphlin.core.system.routes.answers import decorators_of, routes_of
-from graphlin.core.system.routes.arguments import readable
+from graphlin.core.system.routes.arguments import first_text, readable
 from graphlin.core.system.routes.django_views import (
     DETAIL_ACTIONS,
     LIST_ACTIONS,
@@ -42,6 +42,7 @@ NESTING = Limit(100, "lists of URL patterns, one inside another")
 PATTERNS = Limit(100_000, "URL patterns")
 _STYLE = ParameterStyle.TYPE_FIRST
 _ROUTE, _VIEW = ArgumentPlace(0, ("route", "regex", "prefix")), ArgumentPlace(1, ("view", "viewset"))
+_BASENAME = ArgumentPlace(2, ("basename", "base_name"))
 _PARENT_PREFIX = ArgumentPlace(1, ("parent_prefix",))
 
 
@@ -52,7 +53,9 @@ def find_django(context: FileContext) -> Iterator[FoundRoute | Mount]:
         roots = [plain(each) for values in given for each in context.texts.of(values)]
         is_root = not roots or any(is_module_named(file.path, root) for root in roots)
         patterns = context.evaluator.export(file, "urlpatterns") or ()
-        yield from _UrlPatterns(context, Router(file.path, is_served=is_root)).walk(patterns, (), None, 0)
+        app_name = containers.constant(context.evaluator.export(file, "app_name") or ())
+        own = Router(file.path, is_served=is_root, namespace=str(app_name or ""))
+        yield from _UrlPatterns(context, own).walk(patterns, (), None, 0)
     for pattern in context.matching(UrlPatternRule):  # Such as those of an admin's `get_urls`, or a plugin's.
         found = _UrlPatterns(context, Router("", is_served=False)).pattern(pattern.site, pattern.rule, (), 0)
         yield from (replace(each, is_loose=True) for each in found if type(each) is FoundRoute and each.handlers)
@@ -109,11 +112,19 @@ class _UrlPatterns:
                 prefix = (*prefix, include.rule.prefix)
             for position in range(len(include.site.call.arguments) if include.rule.every_argument else 1):
                 included = context.argument(include.site, ArgumentPlace(position))
-                yield from self.walk(included, prefix, include.site, depth)
+                found, name = self.walk(included, prefix, include.site, depth), self._namespace(include.site, included)
+                yield from (replace(each, namespaces=(name, *each.namespaces)) if name else each for each in found)
         elif child := self._key(value):
             made = next(iter(making_calls(trail(value))), at)
             if site := at or made:
                 yield Mount(context.origin(site), self._router, child, prefix)
+
+    def _namespace(self, include: Site, included: Values) -> str:
+        """The namespace that `include` is given, or else the application's name in `include((patterns, "app"))`."""
+        evaluator = self._context.evaluator
+        pairs = (containers.laid_out(evaluator, each) or () for each in included)
+        names = (containers.constant(evaluator.evaluate(*pair[1])) for pair in pairs if len(pair) == 2)
+        return first_text(self._context, include, keyword("namespace")) or str(next(filter(None, names), ""))
 
     def _key(self, value: Value) -> str | None:
         """Identify the routes that an `include(…)` refers to, given a module, its dotted name or a router's `urls`."""
@@ -140,7 +151,8 @@ class _UrlPatterns:
             by_verb = [each for call in wrappers[:1] for each in search.among(call) if each.verb]
             found = by_verb or search.of(views) or search.of_handler(site.file, written_view, site.frame)
             origin = context.origin(*wrappers[:1], site)
-            route = FoundRoute(origin, self._router, ANY, path, (), _STYLE, adds_slashes=False)
+            name = first_text(context, site, keyword("name"))
+            route = FoundRoute(origin, self._router, ANY, path, (), _STYLE, adds_slashes=False, name=name)
             yield from routes_of(context, route, answers_of(context, views, found))
 
 
@@ -148,18 +160,27 @@ def _viewset_routes(
     context: FileContext, site: Site, router: Router, viewset: Class, slash: str, parents: str = ""
 ) -> Iterator[FoundRoute]:
     actions, route = actions_of(context, viewset), FoundRoute(context.origin(site), router, ANY, (), (), _STYLE)
+    basename = first_text(context, site, _BASENAME) or _model_name(context, viewset)
     for written in readable(context.strings(site, _ROUTE)):
         base = parents + from_pattern(plain(written))
         detail = f"{base}/{{{lookup_of(context, viewset)}}}"
-        for path, table in ((base, LIST_ACTIONS), (detail, DETAIL_ACTIONS)):
+        for path, table, ending in ((base, LIST_ACTIONS, "list"), (detail, DETAIL_ACTIONS, "detail")):
             answers = {verb: [Answer(actions[name], source=viewset)] for name, verb in table.items() if name in actions}
-            yield from routes_of(context, replace(route, path=(f"{path}{slash}",)), answers)
-        for function, is_detail, name, methods in extra_actions(context, viewset):
+            yield from routes_of(
+                context, replace(route, path=(f"{path}{slash}",), name=f"{basename}-{ending}"), answers
+            )
+        for function, is_detail, name, ending, methods in extra_actions(context, viewset):
             path = f"{detail if is_detail else base}/{from_pattern(name)}{slash}"
             options = (guards_in_options(context, each) for _, each in decorators_of(function) if each)
             answer = Answer(function, guards=tuple(chain.from_iterable(options)))
             answers = {verb: [answer] for verb in methods}
-            yield from routes_of(context, replace(route, path=(path,)), answers)
+            yield from routes_of(context, replace(route, path=(path,), name=f"{basename}-{ending}"), answers)
+
+
+def _model_name(context: FileContext, viewset: Class) -> str:
+    """The name of the model that a viewset's `queryset` is of, with which its routes' names begin by default."""
+    steps = (step for each in class_member(context, viewset, "queryset") for step in trail(each))
+    return next((short_name(each).lower() for each in steps if type(each) is Class), "")
 
 
 def _parents(context: FileContext, register: Foreign) -> str:

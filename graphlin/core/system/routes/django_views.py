@@ -12,12 +12,11 @@ from graphlin.core.system.file_context import FileContext, fields_of
 from graphlin.core.system.guards import guards_in_options
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, keyword, matches
 from graphlin.core.system.routes.answers import ByMethod, by_method, decorators_of
-from graphlin.core.system.routes.arguments import verb_of, verbs_of
+from graphlin.core.system.routes.arguments import first_text, verb_of, verbs_of
 from graphlin.core.system.routes.findings import ANY
 from graphlin.core.system.routes.handlers import Answer, Handler, verb_methods
 from graphlin.core.system.routes.paths import VERBS
 from graphlin.core.system.routes.rules import GenericViewRule
-from graphlin.core.system.strings import plain
 
 LIST_ACTIONS = {"list": "GET", "create": "POST"}
 DETAIL_ACTIONS = {"retrieve": "GET", "update": "PUT", "partial_update": "PATCH", "destroy": "DELETE"}
@@ -74,8 +73,8 @@ def lookup_of(context: FileContext, viewset: Class) -> str:
     return next((name for name in names if isinstance(name, str)), "pk")
 
 
-def extra_actions(context: FileContext, viewset: Class) -> Iterator[tuple[Function, bool, str, list[str]]]:
-    """Each `@action` of a viewset: its function, whether it acts on one object, its path and its HTTP methods."""
+def extra_actions(context: FileContext, viewset: Class) -> Iterator[tuple[Function, bool, str, str, list[str]]]:
+    """Each `@action` of a viewset: its function, whether it acts on one object, its path, name and methods."""
     methods = _methods_by_name(context, viewset)
     mapped = [(action, function, verb) for function in methods.values() for action, verb in _mappings(function)]
     for action, function in methods.items():
@@ -84,10 +83,11 @@ def extra_actions(context: FileContext, viewset: Class) -> Iterator[tuple[Functi
                 is_detail = (
                     name == "detail_route" or containers.constant(context.argument(site, keyword("detail"))) == 1
                 )
-                path = next(map(plain, context.strings(site, keyword("url_path"))), action)
+                path = first_text(context, site, keyword("url_path")) or action
+                ending = first_text(context, site, keyword("url_name")) or action.replace("_", "-")
                 verbs = verbs_of(context, context.argument(site, ArgumentPlace(0, ("methods",)))) or ["GET"]
-                yield function, is_detail, path, verbs
-                yield from ((other, is_detail, path, [verb]) for each, other, verb in mapped if each == action)
+                yield function, is_detail, path, ending, verbs
+                yield from ((other, is_detail, path, ending, [verb]) for each, other, verb in mapped if each == action)
 
 
 def _mappings(function: Function) -> Iterator[tuple[str, str]]:

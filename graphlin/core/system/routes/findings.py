@@ -28,6 +28,8 @@ class Router(Struct, frozen=True):
     is_parameter: bool = False
     groups: tuple[tuple[str, Guards], ...] = ()
     """A key for each group that was opened on it, with the guards that the group, or the router, was made with."""
+    namespace: str = ""
+    """What its routes' names are prefixed with, such as a Flask blueprint's name."""
 
     @property
     def innermost_key(self) -> str:
@@ -75,6 +77,9 @@ class FoundRoute(Struct, frozen=True):
     guards: Guards = ()
     is_loose: bool = False
     """Whether it is incomplete, and so gives way to any whole route that cites its first line."""
+    name: str = ""
+    """The name by which code asks for its path, as with Django's `reverse`. By default that is its handler's."""
+    namespaces: tuple[str, ...] = ()
 
 
 class Mount(Struct, frozen=True):
@@ -92,6 +97,8 @@ class Mount(Struct, frozen=True):
     """Whether its prefix is unknown, so that it gives way to any other mount that cites its line."""
     is_same_router: bool = False
     """Whether the child is a function's parameter, for which the parent is passed."""
+    namespaces: tuple[str, ...] = ()
+    """What it prefixes the names of the child's routes with."""
 
 
 class Middleware(Struct, frozen=True):

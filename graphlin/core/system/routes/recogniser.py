@@ -7,6 +7,7 @@ from functools import cache, partial
 
 from msgspec.structs import replace
 
+from graphlin.core.link.edges import any_method
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, ProgramStart
 from graphlin.core.system.membership import may_serve
@@ -20,7 +21,7 @@ from graphlin.core.system.routes.files import find_by_place, find_file_middlewar
 from graphlin.core.system.routes.findings import FoundRoute, InheritedRoutes, Middleware, Mount
 from graphlin.core.system.routes.guarding import ServiceMiddleware
 from graphlin.core.system.routes.named import find_named
-from graphlin.core.system.routes.prefixes import ServicePrefixes, Setup
+from graphlin.core.system.routes.prefixes import MountChain, ServicePrefixes, Setup
 from graphlin.core.system.routes.registered import Registrations
 from graphlin.core.system.routes.specified import find_operations, find_specified
 from graphlin.core.system.strings import HOLE, plain
@@ -75,8 +76,17 @@ def draw_routes(findings: Sequence[RouteFinding], system: SystemContext, drawing
             doubtful = not chain.is_served or HOLE in path or runner.doubtful
             origin = replace(route.origin, evidence=tuple(dict.fromkeys((*route.origin.evidence, *chain.evidence))))
             id = drawing.route(origin, runner, route.method, path, doubtful, middleware[runner].guards(route, chain))
+            drawing.route_names[id].update(_names(route, chain))
             for handler in route.handlers:
                 drawing.edge(origin.path, id, Relation.CALLS, handler, route.origin.evidence, doubtful)
+
+
+def _names(route: FoundRoute, chain: MountChain) -> list[tuple[str, ...]]:
+    """The names by which code may ask for a route's path, each followed by the namespaces that it lies in."""
+    outer = (name for mount, _ in chain.mounts for name in (*mount.namespaces, mount.parent.namespace))
+    namespaces = sorted({*outer, *route.namespaces, route.router.namespace} - {""})
+    names = [route.name] if route.name else [any_method(each)[1:] for each in route.handlers]
+    return [(name, *namespaces) for name in names]
 
 
 def _setups(findings: Sequence[RouteFinding]) -> Iterator[Setup | Middleware]:

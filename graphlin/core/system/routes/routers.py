@@ -16,7 +16,7 @@ from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.guards import guards_in_options
 from graphlin.core.system.outline import last_name
 from graphlin.core.system.packs.rules import FIRST, RuleSet
-from graphlin.core.system.routes.arguments import paths_at
+from graphlin.core.system.routes.arguments import first_text, paths_at
 from graphlin.core.system.routes.findings import NO_PREFIX, Mount, Router
 from graphlin.core.system.routes.middleware import middleware_among
 from graphlin.core.system.routes.rules import GroupRule, HandlerClassRule, RouterMethodRule, RouterRule, RouteRule
@@ -146,9 +146,8 @@ class Routers:
             if value.site is None:
                 return Router("", is_served=is_served)
             own, guards = paths_at(context, value.site, rule.prefix), guards_in_options(context, value.site)
-            return Router(
-                self._key(value.site), (), is_served, own_prefixes=own, groups=(("", guards),) if guards else ()
-            )
+            groups, name = (("", guards),) if guards else (), first_text(context, value.site, rule.namespace)
+            return Router(self._key(value.site), (), is_served, own_prefixes=own, groups=groups, namespace=name)
         if wrapped := self._behind(value):
             return wrapped
         if type(value) is not Instance:

@@ -22,6 +22,7 @@ class RouterRule(CallRule):
     application: str = ""
     served: bool = False
     prefix: ArgumentPlace = NO_ARGUMENT
+    namespace: ArgumentPlace = NO_ARGUMENT
     children: ArgumentPlace = NO_ARGUMENT
     variables: tuple[str, ...] = ()
     untyped: bool = False
@@ -79,6 +80,7 @@ class RouteRule(RouterMethodRule):
     path: ArgumentPlace = _PATH
     methods: ArgumentPlace = NO_ARGUMENT
     default_method: str = "ANY"
+    name: ArgumentPlace = NO_ARGUMENT
     router: ArgumentPlace = NO_ARGUMENT
     needs_router: bool = True
     handler: ArgumentPlace | None = None
