@@ -13,7 +13,10 @@ from graphlin.core.govern.rules import Rules, Severity, parse_rules
 from graphlin.core.govern.violations import RulesVerdict, Violation, judge
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.index import RevisionIndex
-from graphlin.core.queries.impact import impact
+from graphlin.core.queries.covering import covering_tests
+from graphlin.core.queries.impact import contents, impact, through_data
+from graphlin.core.queries.results import PossibleUses
+from graphlin.core.queries.search import search as search_words
 from graphlin.core.views.arrows import arrow_id, is_drawable
 from graphlin.core.views.draw import Baseline, Changes, compare, draw, of_files_alone
 from graphlin.core.views.inspection import InspectedEdge, Inspection, NodeLabel, inspect_edges, inspect_node
@@ -25,6 +28,7 @@ from graphlin.model.errors import UserError
 from graphlin.model.graph import Kind
 from graphlin.model.ids import EdgeId, NodeId
 from graphlin.workspace.baseline import committed, present, trial_of
+from graphlin.workspace.possible_uses import possible_uses
 from graphlin.workspace.roadmap import roadmap_violations
 from graphlin.workspace.unread import judge_unread
 from graphlin.workspace.view import WorkspaceView
@@ -69,6 +73,7 @@ class DependentList:
 
     listed: Sequence[ListedDependent]
     is_complete: bool
+    possible_uses: PossibleUses
 
 
 @frozen
@@ -123,7 +128,8 @@ def trails(view: WorkspaceView, request: ViewRequest) -> dict[str, list[BoxPath]
 
 
 def search(view: WorkspaceView, request: ViewRequest) -> list[NodeLabel]:
-    return [NodeLabel.of(node) for node in view.graph_at(request.revision).search(request.text, _MAX_SEARCH_HITS)]
+    found = search_words(RevisionIndex(view.graph_at(request.revision)), request.text)
+    return [NodeLabel.of(node) for node in found[:_MAX_SEARCH_HITS]]
 
 
 def node(view: WorkspaceView, request: ViewRequest) -> Inspection | None:
@@ -137,9 +143,15 @@ def edges(view: WorkspaceView, request: ViewRequest) -> list[InspectedEdge]:
 
 
 def dependents(view: WorkspaceView, request: ViewRequest) -> DependentList:
-    hits = impact(RevisionIndex(view.graph_at(request.revision)), map(NodeId, request.ids), limit=_MAX_LISTED + 1)
-    listed = [ListedDependent(NodeLabel.of(hit.node), hit.distance) for hit in hits[:_MAX_LISTED]]
-    return DependentList(listed, len(hits) <= _MAX_LISTED)
+    index, ids = RevisionIndex(view.graph_at(request.revision)), [*map(NodeId, request.ids)]
+    changed, hits = contents(index, ids), impact(index, ids, limit=_MAX_LISTED + 1)
+    reached = [(hit.node, hit.distance) for hit in (*hits, *through_data(index, changed))]
+    reached += ((test, each.distance) for each in covering_tests(index, changed) for test in each.functions)
+    nearest = {node.id: ListedDependent(NodeLabel.of(node), distance) for node, distance in reversed(reached)}
+    listed = [nearest[id] for id in dict.fromkeys(node.id for node, _ in reached)]
+    users = sum(hit.distance == 1 and not index.is_in_test(hit.node.id) for hit in hits)
+    selected = [(node, users) for node in map(index.node, ids) if node and index.graph is view.graph]
+    return DependentList(listed[:_MAX_LISTED], len(listed) <= _MAX_LISTED, possible_uses(view, index, selected))
 
 
 def changes(view: WorkspaceView, request: ViewRequest) -> ChangeList:

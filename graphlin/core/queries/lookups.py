@@ -12,7 +12,7 @@ from graphlin.core.queries.folding import holder, with_folded
 from graphlin.core.queries.impact import Hit, acting_parts, contents, impact, through_data
 from graphlin.core.queries.inheritance import Inheritance
 from graphlin.core.queries.search import search
-from graphlin.core.queries.selectors import select_some
+from graphlin.core.queries.selectors import select, select_some
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import SYSTEM_KINDS, Edge, Evidence, Kind, Node, Relation, author_of, is_doubtful, short_name
 from graphlin.model.ids import NodeId
@@ -39,8 +39,9 @@ def _shown_edge(index: RevisionIndex, edge: Edge) -> results.ShownEdge:
 
 
 def find(graph: GraphReader, text: str, limit: int, kind: Kind | None = None) -> results.Found:
+    """Find nodes by words of a name or path, best first. Text that finds nothing is tried as a selector."""
     index = RevisionIndex(graph)
-    nodes = [node for node in search(index, text) if kind in (None, node.kind)]
+    nodes = [node for node in search(index, text) or select(graph, text) if kind in (None, node.kind)]
     return results.Found(graph.revision, [mention(index, node) for node in nodes[:limit]], len(nodes) > limit)
 
 

@@ -4,21 +4,20 @@ from collections.abc import Sequence
 
 from graphlin.core.graph.index import ENTRANCE_KINDS, RevisionIndex
 from graphlin.core.queries.folding import is_unnamed
-from graphlin.core.queries.selectors import select
 from graphlin.model.graph import SYSTEM_KINDS, Kind, Node, is_anonymous, short_name
 
 _MAX_WORDS = 12
 
 
 def search(index: RevisionIndex, text: str) -> list[Node]:
-    """List the nodes that hold every word, best first. Text that finds nothing is tried as a selector."""
+    """List the nodes that hold every word, best first."""
     graph, words = index.graph, text.lower().split()[:_MAX_WORDS] or [""]
     # The box of an outside service shows its vendor, which its host may not name.
     vendors = (part for part in index.parts.values() if "vendor" in part.details)
     candidates = {node.id: node for node in (*graph.search(max(words, key=len), graph.node_count), *vendors)}
     found = [node for node in candidates.values() if all(word in _described(node) for word in words)]
     found = [node for node in found if not is_unnamed(node) or "lambda" in text]
-    return sorted(found, key=lambda node: _rank(index, node, words)) or list(select(graph, text))
+    return sorted(found, key=lambda node: _rank(index, node, words))
 
 
 def _named(node: Node) -> str:

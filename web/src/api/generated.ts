@@ -257,6 +257,7 @@ export interface DemoCaption {
 export interface DependentList {
   listed: ListedDependent[];
   is_complete: boolean;
+  possible_uses: PossibleUses;
 }
 
 /** graphlin.model.decision */
@@ -564,6 +565,15 @@ export interface Policy {
   send_source: boolean;
 }
 
+/** graphlin.core.queries.results */
+export interface PossibleUses {
+  hints: string[];
+  text_matches: TextMatch[];
+  text_match_count: number;
+  searched_files: number;
+  gaps: string[];
+}
+
 /** graphlin.core.answers.worktrees */
 export interface PresentAgent {
   label: string;
@@ -714,6 +724,14 @@ export interface TaskSummary {
   receipts: PatchReceipt[];
   runs: CheckRun[];
   journal: JournalEntry[];
+}
+
+/** graphlin.core.queries.results */
+export interface TextMatch {
+  path: string;
+  line: number;
+  text: string | null;
+  remark: string;
 }
 
 /** graphlin.model.activity */

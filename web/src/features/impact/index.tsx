@@ -11,6 +11,7 @@ import { Button, NodeRow, plural, Section } from "../../ui/controls";
 import { boxesAround } from "../agents/state";
 
 const ROWS = 60;
+const MATCHES = 3;
 
 /** For an arrow, what depends on the code that it starts from. */
 function Impact({ box, arrow }: { box?: Box; arrow?: Arrow }) {
@@ -54,6 +55,7 @@ function Found({ box, arrow }: { box?: Box; arrow?: Arrow }) {
   }, [found, picture]);
   const isSample = arrow && arrow.edges.length < Object.values(arrow.relations).reduce((sum, count) => sum + count, 0);
   if (!found) return <Section title="Impact">…</Section>;
+  const possible = found.possible_uses;
   return (
     <Section title="Impact" count={`${found.listed.length}${found.is_complete && !isSample ? "" : " or more"}`}>
       {found.listed.slice(0, ROWS).map(({ node, distance }) => (
@@ -64,7 +66,22 @@ function Found({ box, arrow }: { box?: Box; arrow?: Arrow }) {
           <code>graphlin impact</code> lists them all.
         </p>
       )}
-      {!found.listed.length && <p className="note">Nothing on the map depends on this.</p>}
+      {!found.listed.length && <p className="note">No edge on the map leads to this.</p>}
+      {[...possible.hints, ...possible.gaps].map((text) => (
+        <p key={text} className="note">
+          {text}
+        </p>
+      ))}
+      {possible.text_match_count > 0 && (
+        <p className="note">
+          Its name also stands on {plural(possible.text_match_count, "line")} that no edge explains, such as{" "}
+          {possible.text_matches
+            .slice(0, MATCHES)
+            .map(({ path, line }) => `${path}:${line}`)
+            .join(", ")}
+          .
+        </p>
+      )}
       {unresolved > 0 && (
         <p className="note">The project has {plural(unresolved, "unresolved call")}, which may hide more.</p>
       )}
