@@ -1,8 +1,9 @@
 """Reads what the project's classes and functions declare: their names, decorators, bases and methods."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
+from graphlin.core.extract.structs import IMPLEMENTS
 from graphlin.core.facts.expressions import MODULE, Attribute, Result, Super
 from graphlin.core.facts.file import Call, FileFacts, Trait
 from graphlin.core.link.nodes import code_id
@@ -61,6 +62,15 @@ def decorated_by_calls(context: FileContext) -> dict[Call, Values]:
         for decorator in definition.decorators
         if type(callee := file.calls[decorator].callee) is Result
     }
+
+
+def derived_classes(context: FileContext) -> Iterator[Class]:
+    """The file's classes that extend or implement something, apart from tests."""
+    file = context.file
+    for index, each in enumerate(file.definitions):
+        has_bases = each.bases or (each.traits & Trait.CLASS and IMPLEMENTS + each.name in file.exports)
+        if has_bases and not each.traits & Trait.TEST:
+            yield Class(file, index)
 
 
 def own_lineage(context: FileContext, cls: Class) -> list[Class]:

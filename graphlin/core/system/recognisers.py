@@ -8,6 +8,8 @@ from attrs import frozen
 from graphlin.core.system.commands.recogniser import draw_commands, find_commands
 from graphlin.core.system.data.recogniser import find_tables
 from graphlin.core.system.data.tables import draw_tables
+from graphlin.core.system.dispatch.finding import find_dispatch
+from graphlin.core.system.dispatch.joining import draw_dispatch
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.jobs.recogniser import draw_work, find_work
@@ -41,6 +43,7 @@ RECOGNISERS: tuple[Recogniser[Any], ...] = (
     Recogniser(find_commands, draw_commands),
     Recogniser(find_tables, draw_tables),
     Recogniser(find_work, draw_work),
+    Recogniser(find_dispatch, draw_dispatch),
     Recogniser(find_vendors, draw_vendors),
     Recogniser(find_requests, draw_requests),
     Recogniser(find_addresses, draw_configured),

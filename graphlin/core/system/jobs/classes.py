@@ -4,10 +4,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from graphlin.core.extract.structs import IMPLEMENTS
-from graphlin.core.facts.file import Trait
 from graphlin.core.link.values import Class, Foreign, Function
-from graphlin.core.system.definitions import class_or_self, ids_of
+from graphlin.core.system.definitions import class_or_self, derived_classes, ids_of
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.jobs.findings import JobMention, JobRole, mention
 from graphlin.core.system.jobs.handlers import JobCode, overrides, work_methods
@@ -16,11 +14,8 @@ from graphlin.core.system.packs.rules import matches
 
 
 def find_job_classes(context: FileContext) -> Iterator[JobMention]:
-    file = context.file
-    for index, each in enumerate(file.definitions):
-        has_bases = each.bases or (each.traits & Trait.CLASS and IMPLEMENTS + each.name in file.exports)
-        if has_bases and not each.traits & Trait.TEST:
-            yield from _of_class(context, Class(file, index))
+    for cls in derived_classes(context):
+        yield from _of_class(context, cls)
 
 
 def _of_class(context: FileContext, cls: Class) -> Iterator[JobMention]:

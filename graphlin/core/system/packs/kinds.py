@@ -6,6 +6,7 @@ from graphlin.core.system.data import rules as database
 from graphlin.core.system.data.conventions import DatabaseConvention
 from graphlin.core.system.data.drivers import SqlDriver
 from graphlin.core.system.deployment import rules as deployment
+from graphlin.core.system.dispatch import rules as dispatch
 from graphlin.core.system.grpc.rules import GrpcGeneratorRule
 from graphlin.core.system.guards import GuardRule
 from graphlin.core.system.jobs import rules as jobs
@@ -148,6 +149,10 @@ KINDS: dict[str, type[Rule]] = {
     "tests.command": tests.CommandInTest,
     "tests.route_name": tests.RouteReversal,
     "tests.names": tests.NamesInTests,
+    "dispatch.send": dispatch.DispatchSend,
+    "dispatch.listen": dispatch.DispatchListen,
+    "dispatch.class": dispatch.DispatchClass,
+    "dispatch.signal": dispatch.NamedSignal,
     "cache.read": messaging.CacheRead,
     "cache.write": messaging.CacheWrite,
     "deployment.project_type": deployment.ProjectType,

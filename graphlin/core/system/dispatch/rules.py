@@ -1,0 +1,45 @@
+"""The kinds of rule that describe mediators, event buses and signals. `docs/packs/dispatch.md` has their keys."""
+
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, CallRule, Rule
+
+OWN = "<own>"
+"""Starts the name by which a rule matches the project's own code, as in `<own>.EventBus().publish`."""
+
+
+class DispatchCall(CallRule):
+    """The base of the rules for the calls that send a message, or that register a handler."""
+
+    bus: str = ""
+    emitter: ArgumentPlace | None = None
+    message: ArgumentPlace | None = None
+    by_class: bool = False
+    sender: ArgumentPlace | None = None
+
+
+class DispatchSend(DispatchCall):
+    """A rule for the calls that run the handlers of a message, such as `mediator.Send(command)`."""
+
+    signals: tuple[str, ...] = ()
+    to_receiver: bool = False
+
+
+class DispatchListen(DispatchCall):
+    """A rule for the calls and decorators that register a handler, such as `emitter.on("saved", notify)`."""
+
+    handler: ArgumentPlace | None = None
+    methods: tuple[str, ...] = ()
+
+
+class DispatchClass(Rule):
+    """A rule for the classes that are handlers by what they implement, such as `IRequestHandler<T>`, or by name."""
+
+    bus: str = OWN
+    bases: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
+    methods: tuple[str, ...]
+
+
+class NamedSignal(CallRule):
+    """A rule for the calls that give the same signal whenever they are given the same name."""
+
+    name: ArgumentPlace = FIRST
