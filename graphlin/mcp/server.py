@@ -16,7 +16,7 @@ from graphlin.core.render.phrases import counted, report
 from graphlin.core.render.sections import PAGE_BREAK
 from graphlin.mcp.connection import AgentConnection
 from graphlin.mcp.schema import TEXT, Schema, checked
-from graphlin.mcp.tools import PAGE_CHARACTERS, control, facts, overview, queries, tasks
+from graphlin.mcp.tools import PAGE_CHARACTERS, control, facts, overview, queries, tasks, trace
 from graphlin.model.errors import UserError
 
 TOOLS = {
@@ -30,6 +30,7 @@ TOOLS = {
     "record": facts.record,
     "show": queries.show,
     "task": tasks.task,
+    "trace": trace.trace,
 }
 INSTRUCTIONS = (
     "Graphlin keeps a live map of this repository: services, routes, tables, queues and code, each cited to its lines."

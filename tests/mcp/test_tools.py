@@ -32,9 +32,9 @@ def agent(shop):
         yield session
 
 
-def test_the_ten_schemas_are_small(agent):
+def test_the_schemas_are_small(agent):
     tools = agent.tools()
-    names = "changes control find forget impact overview patch record show task"
+    names = "changes control find forget impact overview patch record show task trace"
     assert [tool.name for tool in tools] == names.split()
     listed = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools], separators=(",", ":"))
     # GPT-2 gets four characters of this JSON into a token. Three leaves room for other tokenizers.
@@ -51,6 +51,8 @@ def test_the_questions_cite_their_lines_and_state_their_gaps(agent):
     assert "function check_out  [orders]  orders/checkout.py:11" in shown and "0 unresolved calls" in shown
     assert "route POST /orders" in agent.call("impact", selector="table:orders")
     assert "route POST /orders" not in agent.call("impact", selector="table:orders", depth=1)
+    assert "writes table orders (orders/storage.py:8)" in agent.call("trace", selector="route:POST /orders")
+    assert "INSERT INTO orders" in agent.call("trace", selector="check_out", to="datastore:db", source=True)
 
 
 def test_the_overview_names_mistakes_in_the_configuration(shop, agent):

@@ -21,6 +21,7 @@ COMMANDS = {
     "find": ("queries.find", "Search the map by name or path"),
     "show": ("queries.show", "Print a node with its edges and their evidence"),
     "impact": ("queries.impact", "List all that depends on a node"),
+    "trace": ("trace.trace", "Follow a node down to the tables, topics and services that it reaches"),
     "diff": ("reviews.diff", "Say what has changed in the architecture since a git ref"),
     "check": ("reviews.check", "Check the rules in graphlin.toml"),
     "mcp": ("mcp.mcp", "Serve the map to a coding agent"),
@@ -40,7 +41,21 @@ COMMANDS = {
     "bench": ("bench.bench", "Time the native reducer against its Python reference"),
 }
 """For each command, where it is declared in this package, and its line in `graphlin --help`."""
-SCANNING = ("start", "open", "scan", "export", "find", "show", "impact", "diff", "check", "import", "facts", "classify")
+SCANNING = (
+    "start",
+    "open",
+    "scan",
+    "export",
+    "find",
+    "show",
+    "impact",
+    "trace",
+    "diff",
+    "check",
+    "import",
+    "facts",
+    "classify",
+)
 """The commands with which a user may first scan a folder. Each takes `--yes` for that."""
 
 Option = Callable[[ArgumentParser], object]

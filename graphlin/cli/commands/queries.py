@@ -21,10 +21,10 @@ def _look_up(project: Project, args: Namespace) -> None:
     from graphlin.workspace.usecases.queries import FIND, IMPACT, SHOW, FindParams, ImpactParams, ShowParams
 
     if args.command == "show":
-        shown = ask(project, SHOW, ShowParams(_from_root(project, args.selector), args.source), refresh)
+        shown = ask(project, SHOW, ShowParams(from_root(project, args.selector), args.source), refresh)
         print_answer(args, shown, lambda answer: text_of_blocks(shown_blocks(answer, args.tests), args.limit))
     elif args.command == "impact":
-        affected = ask(project, IMPACT, ImpactParams(_from_root(project, args.selector), args.depth), refresh)
+        affected = ask(project, IMPACT, ImpactParams(from_root(project, args.selector), args.depth), refresh)
         print_answer(args, affected, lambda answer: text_of_blocks(impact_blocks(answer, args.tests), args.limit))
     else:
         found = ask(project, FIND, FindParams(" ".join(args.text), args.kind, args.limit), refresh)
@@ -33,7 +33,7 @@ def _look_up(project: Project, args: Namespace) -> None:
             say(f"Nothing on the map matches {' '.join(args.text)!r}")
 
 
-def _from_root(project: Project, selector: str) -> str:
+def from_root(project: Project, selector: str) -> str:
     """Rewrite a selector that is an absolute path, or one from the current folder, to start at the project's root."""
     path = re.sub(r":[0-9]+$", "", selector)
     if "/" in path and os.path.exists(path) and (real := Path(os.path.realpath(path))).is_relative_to(project.root):
@@ -42,7 +42,7 @@ def _from_root(project: Project, selector: str) -> str:
 
 
 _FORMS = "a node id, KIND:NAME or path:GLOB, such as table:votes or 'function:User.*'; or a name, a file or FILE:LINE"
-_SELECTOR = option("selector", metavar="SELECTOR", help=_FORMS)
+SELECTOR = option("selector", metavar="SELECTOR", help=_FORMS)
 _TEXT = option(
     "text",
     metavar="TEXT",
@@ -57,10 +57,10 @@ _SOURCE = option("--source", action="store_true", help="quote the node's lines, 
 
 find = Command("Search the map by words of a name or path", [_TEXT, _KIND, *listing_options()], _look_up)
 show = Command(
-    "Print a node with its edges and their evidence", [_SELECTOR, _SOURCE, _TESTS, *listing_options()], _look_up
+    "Print a node with its edges and their evidence", [SELECTOR, _SOURCE, _TESTS, *listing_options()], _look_up
 )
 impact = Command(
     "List all that depends on a node, nearest first, and the tests that reach it",
-    [_SELECTOR, _DEPTH, _TESTS, *listing_options(limit=15)],
+    [SELECTOR, _DEPTH, _TESTS, *listing_options(limit=15)],
     _look_up,
 )

@@ -97,9 +97,13 @@ def to_mermaid(nodes: Sequence[Node], edges: Sequence[Edge], colours: Mapping[st
     return "\n".join(lines)
 
 
+def mermaid_text(line: str) -> str:
+    """Escape a line that has no control characters, so that Mermaid shows it as it is."""
+    return _UNSAFE.sub(lambda found: f"#{ord(found[0])};", line)
+
+
 def _mermaid_label(node: Node) -> str:
-    escaped = (_UNSAFE.sub(lambda found: f"#{ord(found[0])};", line) for line in _label_lines(node))
-    return f'"{"<br>".join(escaped) or " "}"'
+    return f'"{"<br>".join(map(mermaid_text, _label_lines(node))) or " "}"'
 
 
 def to_dot(nodes: Sequence[Node], edges: Sequence[Edge]) -> str:
