@@ -20,7 +20,7 @@ from graphlin.core.facts.expressions import (
     Text,
     This,
 )
-from graphlin.core.facts.file import Binding, Call, Constant, Definition, NameUse, Trait, UseKind, member_key
+from graphlin.core.facts.file import Binding, Call, CallKind, Constant, Definition, NameUse, Trait, UseKind, member_key
 from graphlin.model.graph import Kind
 
 _LITERALS = frozenset({Text, Template, Items, Record})
@@ -54,6 +54,14 @@ class UseTable:
             if owner == outer and at.start_byte < (end or node).end_byte:
                 noted[position] = expression, at, definition, kind
 
+    def mark_as_run(self, since: TableSizes) -> None:
+        """Take the types that were just noted for values, since their code may run, as it may by `Order.class`."""
+        self.noted[since.uses :] = [(*each[:3], UseKind.VALUE) for each in self.noted[since.uses :]]
+
+    def forget(self, since: TableSizes) -> None:
+        """Drop the uses that were just noted, where they say nothing that another edge does not."""
+        del self.noted[since.uses :]
+
     def add_constant(self, index: int, constant: Constant, since: TableSizes, until: TableSizes) -> None:
         binding, owner = self._bindings[index], constant.parent
         value = binding.value
@@ -78,7 +86,7 @@ class UseTable:
         """List the uses. Of a chain such as `a.b.c` only the whole is listed, and repeats share one row."""
         self._merge_wrapped_functions()
         functions = {(each.parent, each.name.rpartition(".")[2]): at for at, each in enumerate(self._definitions)}
-        callees = {call.callee for call in self._calls}
+        callees = {_named_by(call) for call in self._calls if call.kind != CallKind.IMPLICIT}
         rows: dict[object, NameUse] = {}
         inner: set[Expression] = set()
         for position in range(len(self.noted) - 1, -1, -1):
@@ -89,7 +97,7 @@ class UseTable:
             while type(root) is Attribute:
                 names.append(root.name)
                 inner.add(root := root.base)
-            kind = UseKind.CALLEE if kind == UseKind.VALUE and expression in callees else kind
+            kind = UseKind.CALLEE if expression in callees else kind
             origin: object = root
             if type(root) is Name:
                 origin = root.bindings or (root.name, root.role)
@@ -142,9 +150,14 @@ class UseTable:
             if each.traits & Trait.GETTER or (outer and not is_local and not each.traits & Trait.ANONYMOUS):
                 names.append(name)
         for binding in self._bindings:
-            if binding.constant and binding.constant.parent != MODULE:
+            if binding.constant and "." in binding.constant.name:
                 names.append(binding.constant.name.rpartition(".")[2])
             elif binding.constant and type(record := binding.value) is Record:  # As in `api = { load, save }`.
                 pairs = zip(record.keys, record.values, strict=True)
                 names += [value.name for key, value in pairs if type(value) is Name and value.name == key]
         return ((member_key(name), "") for name in dict.fromkeys(names))
+
+
+def _named_by(call: Call) -> Expression | None:
+    """A call's callee, without the type arguments of a class that it constructs."""
+    return call.callee.base if call.kind == CallKind.NEW and type(call.callee) is Index else call.callee

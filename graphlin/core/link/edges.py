@@ -17,11 +17,9 @@ from graphlin.core.link.nodes import cite, code_id, constant_id, is_module
 from graphlin.core.link.reach import (
     CausedCall,
     Reached,
-    arguments_of,
     caused_calls,
     dispatched_calls,
     own_code,
-    references,
     wrapped_calls,
 )
 from graphlin.core.link.resolver import Folder, Package, Target
@@ -187,9 +185,6 @@ class _Links:
             elif call.kind != CallKind.ANNOTATION and not (callees and any(map(_is_surely_foreign, callees))):
                 self._unresolved_calls[call.name or "(expression)"] += 1
                 self._open_calls[call.owner, call.name] = None
-            if not file.uses and call.kind != CallKind.DECORATOR and (call.arguments or call.keywords):
-                for named in references(self._evaluator, file, arguments_of(call)):
-                    self._add_passed(site, named)
 
     def add_uses(self, callees: Mapping[int, Values]) -> None:
         names = NameEvaluator(self._evaluator)

@@ -12,6 +12,7 @@ from graphlin.core.facts.expressions import (
     Imported,
     Name,
     Result,
+    Role,
     Typed,
 )
 from graphlin.core.facts.file import Binding, CallKind, FileFacts, NameUse, Trait, UseKind, member_key
@@ -102,7 +103,9 @@ class NameEvaluator(Evaluator):
         values: Values = ()
         for step in reversed(steps):
             is_called = step is use.expression and use.kind == UseKind.CALLEE
-            if type(step) is not Attribute:
+            if type(step) is Name and step.role == Role.VALUE and not step.bindings:
+                values = self._field_or_class(file, step)
+            elif type(step) is not Attribute:
                 values = self.evaluate(file, step) if _is_direct(file, step) else ()
             elif values and all(type(each) in _GROUPS_OF_NAMES for each in values):
                 values = self.evaluate(file, step)
@@ -118,6 +121,13 @@ class NameEvaluator(Evaluator):
                     yield from [(Relation.CALLS, each, len(named))] * is_run
                 elif type(each) is NamedValue or not is_called:
                     yield Relation.DEPENDS_ON, each, len(named)
+
+    def _field_or_class(self, file: FileFacts, name: Name) -> Values:
+        """The definitions that a bare name means, in a language where it may as well be a field of `this`."""
+        if not name.name[:1].isupper() and not self.project.lookup(member_key(name.name)):
+            return ()
+        found = self.evaluate(file, name)
+        return tuple(each for each in found if not isinstance(each, Named) or _short_name(each) == name.name)
 
     def _member(self, file: FileFacts, attribute: Attribute) -> Values:
         """The definitions that an attribute names. Its base is evaluated only if some definition has that name."""

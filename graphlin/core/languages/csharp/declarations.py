@@ -208,10 +208,16 @@ class CSharpWalker(CSharpStatementWalker):
         bodies = [body for each in accessors if (body := each.child_by_field_name("body"))]
         if value is not None and value.type == "arrow_expression_clause":
             bodies, value = [value], None
-        declared = self.declared_type(node)
+        since, declared, modifiers = self.sizes(), self.declared_type(node), self._modifiers(node)
         initial = self.value_for(value, declared, name)
+        in_interface = self.owner != MODULE and self.definitions[self.owner].traits & Trait.INTERFACE
         if not bodies:
             self.declare_field(member, initial, node, declared, self.attributes(node))
+            if "static" in modifiers and value is not None and len(accessors) == 1:
+                self.add_constant(name, node, since)
+            elif in_interface or "abstract" in modifiers:  # Reading it runs an implementation.
+                self.define_method(node, name or "this[]", Trait.GETTER, conventions.ACCESSOR + member)
+                self.provides.append((property_key(member), ""))
             return
         index = self.define_method(node, name or "this[]", Trait.GETTER, member)
         self.definitions[index].declared = declared
@@ -228,11 +234,12 @@ class CSharpWalker(CSharpStatementWalker):
     on_indexer_declaration = on_event_declaration = on_property_declaration
 
     def on_field_declaration(self, node: Node) -> None:
-        decorators = self.attributes(node)
-        for field in self.declarators(child_of_type(node, "variable_declaration")):
-            self.declare_field(*field, decorators)
+        decorators, written = self.attributes(node), set(self._modifiers(node))
+        is_constant = "const" in written or written >= {"static", "readonly"}
+        self.declare_fields(self.declarators(child_of_type(node, "variable_declaration")), decorators, is_constant)
 
     on_event_field_declaration = on_field_declaration
 
     def on_enum_member_declaration(self, node: Node) -> None:
+        self.field(node, "value")
         self.declare_field(self.field_text(node, "name"), None, node, Defined(self.enclosing), self.attributes(node))

@@ -8,7 +8,7 @@ from graphlin.core.extract.walker import parts
 from graphlin.core.facts import expressions as syntax
 from graphlin.core.facts.expressions import Expression, Role, either, typed
 from graphlin.core.facts.file import CallKind, Parameter
-from graphlin.core.languages.nominal.conventions import ARRAY, library_type, value_of_type
+from graphlin.core.languages.nominal.conventions import ARRAY, INDEXER, library_type, value_of_type
 from graphlin.core.languages.nominal.walker import Keywords, NominalWalker, Parameters, child_of_type
 
 _FORMAT_FIELD = re.compile(r"\{(\d{1,2})(?:[,:][^{}]*)?\}")
@@ -61,7 +61,7 @@ class CSharpExpressionWalker(NominalWalker):
         nested = self.member(outer, f"{name}`{len(arguments)}" if arguments else name, role)
         if nested is None:
             return None
-        self.mention(nested, self.text(node), node)
+        self.note_use(self.mention(nested, self.text(node), node), node, is_type=True)
         return syntax.Index(nested, arguments) if arguments else nested
 
     def _generic(self, node: Node | None) -> tuple[str, tuple[Expression | None, ...]]:
@@ -121,7 +121,9 @@ class CSharpExpressionWalker(NominalWalker):
         named, base = function, None
         if function.type in ("member_access_expression", "member_binding_expression"):
             named, base = function.child_by_field_name("name") or function, self._base_of(function)
+        since = self.sizes()
         name, type_arguments = self._generic(named)
+        self.use_table.mark_as_run(since)  # A method may construct them, as `AddScoped<Mailer>()` does.
         if named is not function:
             callee = self.member(base, name, Role.CALLEE)
         elif function.type in ("identifier", "generic_name"):
@@ -130,6 +132,8 @@ class CSharpExpressionWalker(NominalWalker):
             callee = self.visit(function)
         listed = node.child_by_field_name("arguments")
         if name == "nameof" and named is function:
+            self.arguments(listed)
+            del self.calls[since.calls :]  # It runs no property.
             return self.string([self.text(listed).strip("() ").rpartition(".")[2]])
         arguments, keywords = self.arguments(listed)
         if name == "ConfigureAwait":
@@ -151,6 +155,7 @@ class CSharpExpressionWalker(NominalWalker):
         for child in parts(initializer):
             if child.type == "assignment_expression" and child.children[0].type == "identifier":
                 keywords[self.text(child.children[0])] = self.field(child, "right")
+                self.property_of(typed(created), child.children[0])
             else:
                 self.visit(child)
         return self.construct(node, created, arguments, keywords)
@@ -176,7 +181,10 @@ class CSharpExpressionWalker(NominalWalker):
         base, name = self._base_of(node), node.child_by_field_name("name")
         if name is not None and name.type == "generic_name":
             return self._nested_type(base, node, Role.TYPE)
-        return self._access(self.member(base, self.text(name), Role.VALUE), name or node)
+        return self.note_use(self.property_of(base, name or node), node)
+
+    def property_of(self, base: Expression | None, name: Node) -> Expression | None:
+        return self._access(self.member(base, self.text(name), Role.VALUE), name)
 
     def on_identifier(self, node: Node) -> Expression | None:
         use = super().on_identifier(node)
@@ -198,6 +206,7 @@ class CSharpExpressionWalker(NominalWalker):
         is_bound = node.type == "element_binding_expression"
         base = self._before_question if is_bound else self.field(node, "expression")
         keys, _ = self.arguments(node if is_bound else node.child_by_field_name("subscript"))
+        self._access(self.member(base, INDEXER, Role.VALUE), node)
         return base and syntax.Index(base, tuple(keys))
 
     on_element_binding_expression = on_element_access_expression
@@ -227,7 +236,7 @@ class CSharpExpressionWalker(NominalWalker):
         return typed(self.type_of(node.child_by_field_name("right")))
 
     def on_typeof_expression(self, node: Node) -> Expression | None:
-        return self.declared_type(node) or value_of_type("Type")
+        return self.as_value(node.child_by_field_name("type") or node) or value_of_type("Type")
 
     def on_array_creation_expression(self, node: Node) -> Expression | None:
         self.field(node.child_by_field_name("type") or node, "rank")
@@ -260,7 +269,12 @@ class CSharpExpressionWalker(NominalWalker):
         value = self.visit_children(node)
         return value_of_type("boolean") if node.children[0].type == "!" else value
 
-    on_await_expression = on_postfix_unary_expression = on_argument = visit_children
+    def on_argument(self, node: Node) -> Expression | None:
+        """Visit the value in `name: value` or `Name = value`, without taking the name for a use."""
+        return next(map(self.visit, operands(node)[-1:]), None)
+
+    on_with_initializer = on_argument
+    on_await_expression = on_postfix_unary_expression = visit_children
     on_collection_element = on_expression_element = on_parenthesized_expression = visit_children
     on_implicit_array_creation_expression = on_checked_expression = on_ref_expression = visit_children
     on_integer_literal = NominalWalker.numeral

@@ -101,7 +101,8 @@ class CSharpResolver(NominalResolver):
         if type(member) is Name and not member.bindings:
             lineage, enclosing = self.evaluator.members.lineage, self.classes.enclosing(file, member.owner)
             return next((cls for cls in enclosing if self.classes.declares(lineage(cls), name)), None)
-        base = next(iter(self.evaluator.evaluate(file, member.base)), None) if type(member) is Attribute else None
+        bases = self.evaluator.evaluate(file, member.base) if type(member) is Attribute else ()
+        base = next(iter(unannotated(bases)), None)
         if type(base) is Ancestors:
             base = next(iter(self.evaluator.members.bases(base.after)), None)
         return base.cls if type(base) is Instance else base if type(base) is Class else None

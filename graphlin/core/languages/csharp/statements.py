@@ -1,5 +1,7 @@
 """Records C#'s variables, patterns and queries as facts."""
 
+from collections.abc import Iterator
+
 from tree_sitter import Node
 
 from graphlin.core.extract.walker import parts
@@ -8,7 +10,7 @@ from graphlin.core.facts.expressions import MODULE, Expression, either, element,
 from graphlin.core.languages.csharp.expressions import CSharpExpressionWalker, initial_value, operands
 from graphlin.core.languages.nominal.conventions import value_of_type
 from graphlin.core.languages.nominal.functional import applied
-from graphlin.core.languages.nominal.walker import child_of_type
+from graphlin.core.languages.nominal.walker import Declarator, child_of_type
 
 _GROUPS = frozenset({"parenthesized_variable_designation", "tuple_pattern", "tuple_expression"})
 _OUT_ITEMS = frozenset({"TryGetValue", "TryRemove", "TryDequeue", "TryPeek", "TryPop", "TryTake"})
@@ -21,14 +23,13 @@ class CSharpStatementWalker(CSharpExpressionWalker):
         self._subject: Expression | None = None
         """The value that the pattern being visited is matched against."""
 
-    def declarators(self, node: Node | None) -> list[tuple[str, Expression | None, Node, Expression | None]]:
-        """The name, value, place and type of each variable or field that a declaration makes."""
-        declared, found = node and self.declared_type(node), []
+    def declarators(self, node: Node | None) -> Iterator[Declarator]:
+        """Visit the variables or fields that a declaration makes, one at a time."""
+        declared = node and self.declared_type(node)
         for child in parts(node):
             if child.type == "variable_declarator":
                 name = self.field_text(child, "name")
-                found.append((name, self.value_for(initial_value(child), declared, name), child, declared))
-        return found
+                yield name, self.value_for(initial_value(child), declared, name), child, declared
 
     def on_variable_declaration(self, node: Node) -> None:
         for name, value, at, declared in self.declarators(node):
@@ -127,9 +128,10 @@ class CSharpStatementWalker(CSharpExpressionWalker):
     def on_declaration_pattern(self, node: Node) -> None:
         subject, declared = self._subject, self.declared_type(node)
         for child in parts(node):
-            if child.type.endswith("_clause"):
-                self._subject = None
-                self.visit(child)
+            for part in parts(child) if child.type.endswith("_clause") else ():
+                *named, pattern = parts(part) or [part]
+                self._subject = self.property_of(typed(declared) or subject, named[0]) if named else None
+                self.visit(pattern)
         self._subject = subject
         self._bind(node.child_by_field_name("name"), None if declared else subject, declared)
 

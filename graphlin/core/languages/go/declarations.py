@@ -59,7 +59,10 @@ class GoWalker(GoExpressionWalker):
         self.visit_children(node)
 
     def on_type_alias(self, node: Node) -> None:
-        self.declare(self.field_text(node, "name"), self.field(node, "type"), node, hoisted=True)
+        name, since = self.field_text(node, "name"), self.sizes()
+        self.declare(name, self.field(node, "type"), node, hoisted=True)
+        if self.owner == MODULE:
+            self.add_constant(name, node, since, is_type=True)
 
     def on_type_spec(self, node: Node) -> None:
         cls, written = self.types.get(node.start_byte), node.child_by_field_name("type")
@@ -182,7 +185,9 @@ class GoWalker(GoExpressionWalker):
             value = None if cls is None else syntax.TypeArgument(cls, position, self._bound(cls, position))
             self.declare(name.strip(), value, receiver, hoisted=True)
         if name := self.field_text(receiver, "name"):
+            since = self.sizes()
             self.declare(name, None, receiver, self.field(receiver, "type"))
+            self.use_table.forget(since)
 
     def _bound(self, cls: int, position: int) -> Expression | None:
         arguments = (each.value for each in self.bindings if each.owner == cls)
@@ -200,23 +205,24 @@ class GoWalker(GoExpressionWalker):
 
     on_block = GoExpressionWalker.visit_block
 
-    def on_var_spec(self, node: Node) -> None:
+    def on_var_spec(self, node: Node, repeated: Expression | None = None) -> Expression | None:
+        """Declare variables or constants, and give their type. One with no value has the type that is `repeated`."""
         targets = [each for each in node.children_by_field_name("name") if each.is_named]
-        declared = self.field(node, "type")
-        for target, value in zip(targets, self._values(targets, node.child_by_field_name("value")), strict=True):
-            if self.text(target) != "_":
-                self.declare(self.text(target), value, node, declared)
+        since, listed = self.sizes(), node.child_by_field_name("value")
+        declared = self.field(node, "type") or (None if listed else self.note_use(repeated, node, is_type=True))
+        for name, value in zip(map(self.text, targets), self._values(targets, listed), strict=True):
+            if name != "_":
+                self.declare(name, value, node, declared)
+                if self.owner == MODULE:
+                    self.add_constant(name, node, since)
             elif declared is not None and self.owner == MODULE:
                 self.export(IMPLEMENTS, self.binding(value, node, declared))
+        return declared
 
     def on_const_declaration(self, node: Node) -> None:
         declared = None
         for spec in parts(node):
-            if spec.child_by_field_name("value") is None:  # It repeats the line above.
-                self.declare(self.field_text(spec, "name"), None, spec, declared)
-            else:
-                declared = self.field(spec, "type")
-                self.on_var_spec(spec)
+            declared = self.on_var_spec(spec, declared)
 
     def on_short_var_declaration(self, node: Node) -> None:
         targets = parts(node.child_by_field_name("left"))

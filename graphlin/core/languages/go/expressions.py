@@ -18,13 +18,12 @@ _LISTS = frozenset({"slice_type", "array_type", "implicit_length_array_type"})
 
 
 class GoExpressionWalker(StructWalker):
-    ignored = _CONSTANTS | {"label_name", "struct_type", "interface_type"}
+    ignored = _CONSTANTS | {"label_name"}
 
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
         self._used: dict[tuple[int, str], syntax.Imported] = {}
 
-    on_identifier = on_type_identifier = StructWalker.use
     on_int_literal = StructWalker.number
     on_true = StructWalker.true
     on_parenthesized_expression = on_parenthesized_type = on_pointer_type = StructWalker.visit_children
@@ -35,18 +34,31 @@ class GoExpressionWalker(StructWalker):
         variable = self.scopes.visible(kind.name) if type(kind) is syntax.Name else None
         return self.defined_as(variable.reaching) if variable else None
 
+    def on_identifier(self, node: Node) -> Expression | None:
+        return self.note_use(self.use(node), node)
+
     # Types
 
+    def on_type_identifier(self, node: Node) -> Expression | None:
+        name = self.use(node)
+        return name if self.text(node) in names.BASIC_TYPES else self.note_use(name, node, is_type=True)
+
+    def on_parameter_declaration(self, node: Node) -> None:
+        self.field(node, "type")
+
+    on_variadic_parameter_declaration = on_parameter_declaration
+
     def on_qualified_type(self, node: Node) -> Expression | None:
-        return self._select(self.scopes.use(self.field_text(node, "package")), self.field_text(node, "name"), node)
+        package = self.scopes.use(self.field_text(node, "package"))
+        return self.note_use(self._select(package, self.field_text(node, "name"), node), node, is_type=True)
 
     def on_generic_type(self, node: Node) -> Expression | None:
         base = self.field(node, "type")
         return base and syntax.Index(base, tuple(map(self.visit, parts(node.child_by_field_name("type_arguments")))))
 
     def on_type_elem(self, node: Node) -> Expression | None:
-        options = parts(node)
-        return self.visit(options[0]) if len(options) == 1 else None
+        options = [self.visit(each) for each in parts(node)]
+        return options[0] if len(options) == 1 else None
 
     on_type_constraint = on_type_elem
 
@@ -62,15 +74,16 @@ class GoExpressionWalker(StructWalker):
         return self.builtin(names.CHANNEL, self.field(node, "value"))
 
     def on_function_type(self, node: Node) -> Expression:
+        self.field(node, "parameters")
         result = node.child_by_field_name("result")
-        if result is not None and result.type == "parameter_list":
-            result = next((each.child_by_field_name("type") for each in parts(result)), None)
-        return self.builtin(names.FUNCTION, self.visit(result))
+        is_listed = result is not None and result.type == "parameter_list"
+        results = [self.field(each, "type") for each in parts(result)] if is_listed else [self.visit(result)]
+        return self.builtin(names.FUNCTION, next(iter(results), None))
 
     # Values
 
     def on_selector_expression(self, node: Node) -> Expression | None:
-        return self._select(self.visit(node.child(0)), self.field_text(node, "field"), node)
+        return self.note_use(self._select(self.visit(node.child(0)), self.field_text(node, "field"), node), node)
 
     def on_index_expression(self, node: Node) -> Expression | None:
         base, key = self.field(node, "operand"), self.field(node, "index")

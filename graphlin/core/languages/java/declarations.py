@@ -131,6 +131,7 @@ class JavaWalker(JavaExpressionWalker):
             definition.decorators = self.annotations(node)
             definition.declared = self.field(node, "type")
             self.declare_parameters(self.parameters(listed))
+            self.visit(child_of_type(node, "throws"))
             self.field(node, "body")
 
     def on_field_declaration(self, node: Node) -> None:
@@ -138,8 +139,9 @@ class JavaWalker(JavaExpressionWalker):
             return
         decorators = self.annotations(node)
         annotations = self._annotation_names(decorators + self.definitions[self.enclosing].decorators)
-        for name, value, at, declared in self.declarators(node):
-            field = self.declare_field(name, value, at, declared, decorators)
+        written = {each.type for each in (child_of_type(node, "modifiers") or node).children}
+        is_constant = node.type == "constant_declaration" or written >= {"static", "final"}
+        for (name, _, at, declared), field in self.declare_fields(self.declarators(node), decorators, is_constant):
             capitalised = name[:1].upper() + name[1:]
             if annotations & _LOMBOK_GETTERS:
                 verb = "is" if type(declared) is Name and declared.name == "boolean" else "get"
@@ -151,7 +153,8 @@ class JavaWalker(JavaExpressionWalker):
 
     def on_enum_constant(self, node: Node) -> None:
         name, own = self.field_text(node, "name"), Defined(self.enclosing)
-        self.field(node, "arguments")
+        if (listed := node.child_by_field_name("arguments")) is not None:
+            self.chain_constructor(node, "this", [self.visit(each) for each in parts(listed)], {})
         self.declare_field(name, None, node, own, self.annotations(node))
         if (body := node.child_by_field_name("body")) is not None:
             self.anonymous_class(node, body, own, name)

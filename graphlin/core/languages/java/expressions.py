@@ -1,6 +1,7 @@
 """Records Java's types, expressions and statements as facts."""
 
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -9,7 +10,7 @@ from graphlin.core.facts import expressions as syntax
 from graphlin.core.facts.expressions import MODULE, Expression, Role, either, element, typed
 from graphlin.core.facts.file import CallKind, Parameter
 from graphlin.core.languages.nominal.conventions import ARRAY, library_type, value_of_type
-from graphlin.core.languages.nominal.walker import NominalWalker, Parameters, child_of_type
+from graphlin.core.languages.nominal.walker import Declarator, NominalWalker, Parameters, child_of_type
 
 _COMMENTS = frozenset({"line_comment", "block_comment"})
 _FORMAT_FIELD = re.compile(r"%()[-#+0,]*\d*(?:\.\d+)?[sdfxb]")
@@ -32,7 +33,7 @@ class JavaExpressionWalker(NominalWalker):
     def on_scoped_type_identifier(self, node: Node) -> Expression | None:
         outer, *_, inner = parts(node)
         nested = self.member(self.visit(outer), self.text(inner), Role.TYPE)
-        return nested and self.mention(nested, self.text(node), node)
+        return nested and self.note_use(self.mention(nested, self.text(node), node), node, is_type=True)
 
     def on_generic_type(self, node: Node) -> Expression | None:
         generic = self.visit(node.child(0))
@@ -128,7 +129,7 @@ class JavaExpressionWalker(NominalWalker):
 
     def on_method_reference(self, node: Node) -> Expression | None:
         base, name = self.receiver(node.children[0]), self.text(node.children[-1])
-        return base if name == "new" else self.member(base, name, Role.METHOD_REFERENCE)
+        return base if name == "new" else self.note_use(self.member(base, name, Role.METHOD_REFERENCE), node)
 
     def _values(self, listed: Node | None) -> list[Expression | None]:
         return [self.visit(child) for child in parts(listed)]
@@ -138,7 +139,7 @@ class JavaExpressionWalker(NominalWalker):
     def on_field_access(self, node: Node) -> Expression | None:
         target, name = node.child_by_field_name("object"), self.field_text(node, "field")
         if name != "this":
-            return self.member(self.receiver(target), name, Role.VALUE)
+            return self.note_use(self.member(self.receiver(target), name, Role.VALUE), node)
         cls, wanted = self.enclosing, f".{self.dotted(target)}"
         while cls != MODULE and not f".{self.definitions[cls].name}".endswith(wanted):
             cls = self.definitions[cls].parent
@@ -170,8 +171,11 @@ class JavaExpressionWalker(NominalWalker):
         self.field(node, "operand")
         return value_of_type("boolean" if self.field_text(node, "operator") == "!" else "<numeric>")
 
+    def on_class_literal(self, node: Node) -> Expression | None:
+        return self.as_value(node.children[0])
+
     on_element_value_array_initializer = on_array_initializer
-    on_class_literal = on_update_expression = on_parenthesized_expression = NominalWalker.visit_children
+    on_update_expression = on_parenthesized_expression = NominalWalker.visit_children
     on_decimal_integer_literal = on_hex_integer_literal = NominalWalker.numeral
     on_decimal_floating_point_literal = NominalWalker.fraction
     on_true = on_false = NominalWalker.on_boolean_literal
@@ -179,15 +183,14 @@ class JavaExpressionWalker(NominalWalker):
 
     # Variables
 
-    def declarators(self, node: Node) -> list[tuple[str, Expression | None, Node, Expression | None]]:
-        """The name, value, place and type of each variable or field that a declaration makes."""
-        declared, found = self.field(node, "type"), []
+    def declarators(self, node: Node) -> Iterator[Declarator]:
+        """Visit the variables or fields that a declaration makes, one at a time."""
+        declared = self.field(node, "type")
         for declarator in node.children_by_field_name("declarator"):
             name, given = self.field_text(declarator, "name"), declarator.child_by_field_name("value")
             is_lambda = given is not None and given.type == "lambda_expression"
             value = self.on_lambda_expression(given, name, declared) if given and is_lambda else self.visit(given)
-            found.append((name, value, declarator, self.array_of(declared, declarator)))
-        return found
+            yield name, value, declarator, self.array_of(declared, declarator)
 
     def on_local_variable_declaration(self, node: Node) -> None:
         for variable in self.declarators(node):

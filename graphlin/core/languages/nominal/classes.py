@@ -6,7 +6,7 @@ from itertools import islice
 from graphlin.core.facts.expressions import MODULE, Defined, Text
 from graphlin.core.facts.file import Binding, FileFacts, Trait
 from graphlin.core.languages.nominal.builds import Builds, nearest
-from graphlin.core.languages.nominal.conventions import CONSTRUCTOR, NAMESPACE, NESTED, PARTIAL, type_key
+from graphlin.core.languages.nominal.conventions import ACCESSOR, CONSTRUCTOR, NAMESPACE, NESTED, PARTIAL, type_key
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.members import Lineage
 from graphlin.core.link.values import Class, Function, Instance, Value, Values
@@ -101,9 +101,10 @@ class Classes:
         return tuple(found)
 
     def property(self, cls: Class, name: str) -> Function | None:
-        """The getter that reading this member runs, or None if the member is not a property with a body."""
+        """The getter that reading this member runs, or None if the member is neither abstract nor has a body."""
         for part, binding in islice(self._bindings(self._evaluator.members.lineage(cls), name), 1):
-            value = binding.value
+            abstract = self._own(part, ACCESSOR + name)
+            value = (part.file.bindings[abstract[0]] if abstract else binding).value
             if type(value) is Defined and part.file.definitions[value.definition].traits & Trait.GETTER:
                 return Function(part.file, value.definition)
         return None

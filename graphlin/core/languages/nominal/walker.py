@@ -37,6 +37,8 @@ from graphlin.core.languages.nominal.standard import PRIMITIVES
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
 Parameters = list[tuple[Parameter, Node]]
+Declarator = tuple[str, Expression | None, Node, Expression | None]
+"""The name, value, place and type of a variable or field."""
 Arguments = Sequence[Expression | None]
 Keywords = dict[str, Expression | None]
 
@@ -68,7 +70,8 @@ class NominalWalker(Walker):
     # Names
 
     def type_name(self, name: str, at: Node, role: int = Role.TYPE) -> Expression:
-        return self.local_types.get(name) or self.mention(Name(name, self.enclosing, (), role), name, at)
+        named = self.local_types.get(name) or self.mention(Name(name, self.enclosing, (), role), name, at)
+        return named if type(named) is TypeArgument else self.note_use(named, at, is_type=True)
 
     def mention(self, expression: Expression, written: str, at: Node) -> Expression:
         """Note a name that may be a type's, so that linking can add a dependency on the file that declares the type."""
@@ -99,7 +102,16 @@ class NominalWalker(Walker):
         return None if base is None else Attribute(base, name, role)
 
     def on_identifier(self, node: Node) -> Expression | None:
-        return self.variable(self.text(node))
+        return self.note_use(self.variable(self.text(node)), node)
+
+    def as_value(self, node: Node) -> Expression | None:
+        """Visit a type that is written as a value, as in `Order.class`."""
+        since, named = self.sizes(), self.type_of(node)
+        self.use_table.mark_as_run(since)
+        return named
+
+    def type_of(self, node: Node | None) -> Expression | None:
+        return self.visit(node)
 
     def on_this(self, node: Node) -> Expression | None:
         return None if self.enclosing == MODULE else This(self.enclosing)
@@ -197,6 +209,18 @@ class NominalWalker(Walker):
         if self.enclosing != MODULE:
             self.add_member(self.enclosing, name, binding)
         return binding
+
+    def declare_fields(
+        self, declarators: Iterable[Declarator], decorators: tuple[int, ...], is_constant: bool
+    ) -> list[tuple[Declarator, int]]:
+        """Declare the fields of one declaration as `declarators` visits them, and give each with its binding."""
+        fields, since = [], self.sizes()
+        for field in declarators:
+            fields.append((field, self.declare_field(*field, decorators)))
+            if is_constant:
+                self.add_constant(field[0], field[2], since)
+                since = self.sizes()
+        return fields
 
     def assign_to(self, target: Expression | None, value: Expression | None, at: Node) -> None:
         if type(target) is Name and self.scopes.visible(target.name):

@@ -167,13 +167,16 @@ class RustExpressionWalker(RustTypeWalker):
         return syntax.Index(values[0], (None if type(values[-1]) is syntax.Number else values[-1],))
 
     def on_generic_function(self, node: Node) -> Expression | None:
+        self.type_arguments(node)
         return self.field(node, "function")
 
     def on_call_expression(self, node: Node) -> Expression | None:
         function = node.child_by_field_name("function")
         type_arguments: tuple[Expression | None, ...] = ()
         if function is not None and function.type == "generic_function":
+            since = self.sizes()
             type_arguments, function = self.type_arguments(function), function.child_by_field_name("function")
+            self.use_table.mark_as_run(since)
         name = function
         if function is not None and function.type == "field_expression":
             name = function.child_by_field_name("field")

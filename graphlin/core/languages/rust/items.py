@@ -186,21 +186,30 @@ class RustWalker(RustMacroWalker):
             self.add_field(cls, name, declared, field, self._annotations(attributes))
 
     def on_type_item(self, node: Node) -> None:
+        since = self.sizes()
         self.scopes.open()
         self.declare_type_parameters(node, None)
         aliased = self.field(node, "type") or self.field(node, "bounds")
         self.scopes.close()
         self._declare_item(self._name(node), aliased, node)
+        if self.owner == MODULE and self._impl is None:
+            self.add_constant(self.prefix + self._name(node), node, since, is_type=True)
 
     on_associated_type = on_type_item
 
     def on_const_item(self, node: Node) -> None:
+        name, since = self._name(node), self.sizes()
         outer, self._impl, self._trait = (self._impl, self._trait), None, None
         value = self.field(node, "value")
         self._impl, self._trait = outer
         declared = self.field(node, "type")
-        is_text = self.field_text(node, "type").endswith("str")
-        self._declare_item(self._name(node), value, node, None if is_text else declared)
+        declared = None if self.field_text(node, "type").endswith("str") else declared
+        binding = len(self.bindings)
+        if self._impl is not None:
+            value, declared = self.hold(typed(declared) or value, node), None
+        self._declare_item(name, value, node, declared)
+        if name != "_" and (self.owner == MODULE or self.definitions[self.owner].traits & Trait.CLASS):
+            self.add_constant(self.prefix + name, node, since, binding=binding)
 
     on_static_item = on_const_item
 
@@ -217,7 +226,10 @@ class RustWalker(RustMacroWalker):
         outer = self._impl, self.prefix
         self.scopes.open(cls)
         self.declare_type_parameters(node, cls, [self.text(each) for each in arguments if each.type != "lifetime"])
+        since = self.sizes()
         kind, trait = self.visit(written), self.field(node, "trait")
+        if cls is None:
+            self.use_table.forget(since)
         self.declare("Self", kind, node, hoisted=True)
         if trait is not None:
             self.export(IMPLEMENTS + name, self.binding(kind, node, trait))

@@ -95,3 +95,8 @@ PASS_THROUGH = frozenset(
 ON_ERROR = frozenset({"map_err", "or_else", "unwrap_or_else", "inspect_err"})
 """Methods of a result whose closure takes the error."""
 FOLDS = frozenset({"fold", "try_fold", "scan"})
+
+_NAMING = """default serialize_with deserialize_with skip_serializing_if getter from try_from into schema_with
+value_parser parse_with function custom guard error_handler wrap"""
+NAMING_KEYS = dict.fromkeys(_NAMING.split(), ("",)) | {"with": ("", "::serialize", "::deserialize")}
+"""The keys of attributes whose value is a path, as in `#[serde(default = "port")]`, with the items under it."""

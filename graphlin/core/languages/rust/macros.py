@@ -10,6 +10,7 @@ from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import Expression, Items, Template, Text, either
 from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.rust.expressions import RustExpressionWalker
+from graphlin.core.languages.rust.library import NAMING_KEYS
 from graphlin.core.languages.rust.names import UNWRAP, USE, macro_key
 from graphlin.core.languages.rust.types import marked
 from graphlin.core.limits import Limit
@@ -27,6 +28,9 @@ _ABOUT_THE_COMPILER = re.compile(
     r"|path|repr|should_panic|test|track_caller|warn"
 )
 _FIELD = re.compile(r"(?<!(?<!\{)\{)\{(\w*)(?::[^{}]*)?\}")
+_CAPTURED = re.compile(r"(?<!\{)\{([A-Z][A-Z0-9_]+)[:}]")
+_PATH = re.compile(r"[A-Za-z_]\w*(::\w+)*")
+_IN_PATHS = frozenset({"identifier", "::", "crate", "self", "super"})
 _SIMPLE = frozenset({"identifier", "self", "string_literal", "raw_string_literal", "integer_literal"})
 
 
@@ -52,6 +56,10 @@ class RustMacroWalker(RustExpressionWalker):
             return None
         self._nesting += 1
         pieces = list(self._split(tokens))
+        if name in _EVALUATED or name.endswith("matches"):
+            self._note_tokens(tokens)
+        elif pieces:
+            self._note_captures(tokens)
         if name in ("select", "select_biased"):
             self._select(pieces)
             pieces = []
@@ -91,8 +99,11 @@ class RustMacroWalker(RustExpressionWalker):
     def annotation(self, attribute: Node) -> int | None:
         """Record an attribute as a call. Its arguments run nothing, so only names and literals are kept."""
         path, tokens = attribute.named_child(0), attribute.child_by_field_name("arguments")
+        if tokens is not None and not self.text(path).endswith(("derive", "cfg", "doc")):
+            self._note_tokens(tokens, is_attribute=True)
         if _ABOUT_THE_COMPILER.fullmatch(self.text(path)):
             return None
+        since = self.sizes()
         arguments: list[Expression | None] = []
         keywords: dict[str, Expression | None] = {}
         for piece in self._split(tokens) if tokens else ():
@@ -103,8 +114,37 @@ class RustMacroWalker(RustExpressionWalker):
             else:
                 arguments.append(value)
         result = self.call(attribute, self.visit(path), arguments, keywords, kind=CallKind.ANNOTATION)
+        self.use_table.forget(since)  # A bare word, as in `#[serde(default)]`, names no function.
         self.calls[-1].name = self.text(path).rpartition("::")[2]
         return result.call
+
+    def _note_tokens(self, tokens: Node, is_attribute: bool = False) -> None:
+        """Note the types and constants among tokens that are not parsed, and the functions that an attribute names."""
+        self._note_captures(tokens)
+        children, path, key = tokens.children, "", ""
+        for at, token in enumerate(children):
+            if token.type in _IN_PATHS:
+                key = key if path else self.text(children[at - 2]) * (is_attribute and children[at - 1].type == "=")
+                path += self.text(token)
+                continue
+            is_given = key and token.type != "!" and (key in NAMING_KEYS or token.type == "token_tree")
+            if _PATH.fullmatch(path) and (is_given or not path.islower()) and token.type != "=":
+                self.note_path(path, children[at - 1])
+            path = ""
+            if token.type == "token_tree" and NESTING.allows(self._nesting):
+                self._nesting += 1
+                self._note_tokens(token, is_attribute)
+                self._nesting -= 1
+            elif token.type == "string_literal" and is_attribute and children[at - 1].type == "=":
+                endings = NAMING_KEYS.get(self.text(children[at - 2]), ())
+                for ending in endings if _PATH.fullmatch(written := self.text(token)[1:-1]) else ():
+                    self.note_path(written + ending, token)
+
+    def _note_captures(self, tokens: Node) -> None:
+        """Note the constants in a format string, such as `"{LIMIT} at most"`."""
+        for token in tokens.named_children:
+            for name in _CAPTURED.findall(self.text(token)) if token.type == "string_literal" else ():
+                self.note_path(name, token)
 
     def _arguments(self, pieces: list[list[Node]]) -> tuple[list[Expression | None], dict[str, Expression | None]]:
         arguments: list[Expression | None] = []

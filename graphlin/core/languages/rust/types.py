@@ -41,22 +41,41 @@ class RustTypeWalker(StructWalker):
 
     def on_identifier(self, node: Node) -> Expression | None:
         name = self.text(node).removeprefix("r#")
-        return None if name in ("None", "_") else self.name(name)
+        return None if name in ("None", "_") else self.note_use(self.name(name), node, node.type != "identifier")
 
-    on_type_identifier = on_self = on_primitive_type = on_identifier
+    on_type_identifier = on_identifier
+
+    def on_self(self, node: Node) -> Expression:
+        return self.name(self.text(node))
+
+    on_primitive_type = on_self
 
     def on_scoped_identifier(self, node: Node) -> Expression | None:
         prefix, last = node.child_by_field_name("path"), self.field_text(node, "name").removeprefix("r#")
         written = "".join(self.text(prefix).split()).replace("r#", "")
         if written[:1].isupper() or "<" in written or written in names.PRIMITIVES:
-            return attribute(self.visit(prefix), last)
-        if prefix is None:
-            return self.import_path(node, names.PATH, f"::{last}")
-        if (self.scope, written) not in self._paths:
-            self._paths[self.scope, written] = self.import_path(node, names.PATH, written)
-        return syntax.Attribute(self._paths[self.scope, written], last)
+            named = attribute(self.visit(prefix), last)
+        elif prefix is None:
+            named = self.import_path(node, names.PATH, f"::{last}")
+        else:
+            named = syntax.Attribute(self._module_path(written, node), last)
+        return self.note_use(named, node, node.type != "scoped_identifier")
 
     on_scoped_type_identifier = on_scoped_identifier
+
+    def note_path(self, written: str, at: Node) -> None:
+        """Note a use of a path that is not parsed as one, such as `Config::default_port` in an attribute."""
+        prefix, _, last = written.rpartition("::")
+        if not prefix:
+            self.note_use(self.name(last), at)
+        else:
+            base = self.name(prefix) if prefix[0].isupper() else self._module_path(prefix, at)
+            self.note_use(syntax.Attribute(base, last), at)
+
+    def _module_path(self, written: str, at: Node) -> Imported:
+        if (self.scope, written) not in self._paths:
+            self._paths[self.scope, written] = self.import_path(at, names.PATH, written)
+        return self._paths[self.scope, written]
 
     # Types
 
@@ -79,6 +98,7 @@ class RustTypeWalker(StructWalker):
         return tuple(self.visit(each) for each in listed if each.type not in _NO_ARGUMENT)
 
     def on_array_type(self, node: Node) -> Expression:
+        self.field(node, "length")
         return self.builtin(names.SLICE, self.field(node, "element"))
 
     def on_unit_type(self, node: Node) -> Expression:
@@ -127,13 +147,18 @@ class RustTypeWalker(StructWalker):
             return
         kind, inner = pattern.type, parts(pattern)
         if kind in ("identifier", "self"):
-            if not (name := self.text(pattern).removeprefix("r#"))[:1].isupper():
+            if (name := self.text(pattern).removeprefix("r#"))[:1].isupper():
+                self.visit(pattern)
+            else:
                 self.declare(name, value, pattern, declared)
+        elif kind in ("scoped_identifier", "range_pattern"):
+            self.visit(pattern)
         elif kind in ("mut_pattern", "ref_pattern", "reference_pattern", "captured_pattern"):
             for each in inner:
                 self.bind(each, value, declared)
         elif kind == "or_pattern":
-            self.bind(inner[0] if inner else None, value)
+            for each in reversed(inner):
+                self.bind(each, value)
         elif kind == "slice_pattern":
             for each in inner:
                 self.bind(each, value if each.type == "captured_pattern" else marked(value, names.EACH))
