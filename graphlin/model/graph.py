@@ -181,7 +181,7 @@ def is_method_of(edge: Edge) -> bool:
 
 def is_anonymous(node: Node) -> bool:
     """Whether a function has no name by which code could call it, so that it runs as part of the code around it."""
-    return "anonymous" in node.details or short_name(node).startswith("<lambda")
+    return "anonymous" in node.details
 
 
 def short_name(node: Node) -> str:

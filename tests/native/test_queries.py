@@ -30,7 +30,7 @@ GRAPH = graph_of(
     node(SAVE, parent=STORE),
     node(BASE_SAVE, parent=BASE),
     node(INIT, parent=STORE, details={"role": "constructor"}),
-    node(LAMBDA, parent=LOOP),
+    node(LAMBDA, parent=LOOP, details={"anonymous": "true"}),
     node(TABLE, parent="datastore:db"),
     node(TOPIC, parent="queue:redis"),
     node(ROUTE, name="GET /tally", parent="module:result/[id].js", member_of=("service:result",)),

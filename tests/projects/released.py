@@ -29,6 +29,16 @@ MERGED = {
     "on": ["read_source"],
 }
 """What the two worktrees share once both are upgraded."""
+SERVER = """\
+app.get("/users", () => {
+  function load() {}
+});
+setTimeout(() => warm());
+setTimeout(() => sweep());
+"""
+ON_A_BRANCH = {"jobs.js": 'bus.on("paid", () => ship());\n'}
+ANONYMOUS = [f"function:{id}" for id in ("app.js#<lambda1>.load", *(f"app.js#<lambda{n}>" for n in (1, 2, 3)))]
+"""Ids that the release gave. A third project, `anonymous`, has a note on each, and on the function `ON_A_BRANCH`."""
 
 
 def worktrees(folder):
@@ -85,6 +95,15 @@ def _use_linked(project, daemon):
     project.run("policy", "display_evidence", "off")
 
 
+def _use_anonymous(project, daemon):
+    notes = [{"node": id, "description": id[9:]} for id in (*ANONYMOUS, "function:jobs.js#<lambda1>")]
+    daemon.post("/api/act/record", {"facts": {"descriptions": notes}, "origin": "agent"})
+    daemon.post("/api/positions", {"levels": {"module:app.js": {"home": {ANONYMOUS[1]: _pin(30)}}}})
+    project.run("task", "open", "Page the users")
+    (project.root / "jobs.js").unlink()
+    project.run("scan")
+
+
 def _record(daemon, *entities):
     daemon.post("/api/act/record", {"facts": {"entities": entities}, "origin": "agent"})
 
@@ -107,8 +126,8 @@ def _dump(name, project, use):
     project.run("stop")
     (folder := FOLDER / name).mkdir(parents=True, exist_ok=True)
     (folder / "answers.json").write_text(json.dumps(given) + "\n")
-    for file in ("policy.json", "rules.json"):
-        (folder / file).write_bytes((project.state_dir / file).read_bytes())
+    for file in filter(Path.exists, (project.state_dir / "policy.json", project.state_dir / "rules.json")):
+        (folder / file.name).write_bytes(file.read_bytes())
     for file in project.state_dir.glob("*.db"):
         with closing(sqlite3.connect(file)) as connection:
             [version] = connection.execute("PRAGMA user_version").fetchone()
@@ -124,3 +143,5 @@ if __name__ == "__main__":
         with closing(main):
             _dump("main", main, _use_main)
             _dump("linked", linked, _use_linked)
+        with closing(ScratchProject(temporary, "anonymous").write({"app.js": SERVER} | ON_A_BRANCH)) as project:
+            _dump("anonymous", project, _use_anonymous)

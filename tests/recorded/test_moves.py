@@ -1,13 +1,17 @@
 """Facts and pins follow the code that they name, and stay true on the branches where it has not moved."""
 
 import shutil
+from contextlib import closing
 from itertools import pairwise
 
 import pytest
 
-from graphlin.store.folder import STORE_FILE
+from graphlin.store.folder import STORE_FILE, try_lock
 from graphlin.workspace.positions import Arrangement, Spot, keep_positions, kept_positions
+from graphlin.workspace.workspace import Workspace
+from tests.projects import released
 from tests.recorded.library import EVERY_SORT, FILES, PRICES, anchor, entity
+from tests.support.project import ScratchProject
 from tests.support.usecases import act
 from tests.viewer.bookshop import BOOKSHOP
 
@@ -222,3 +226,26 @@ def test_a_viewer_changes_only_the_pins_that_its_user_moved(library):
     arrange(library, {"files": {"a": Spot(1, 0, pinned=True), "b": Spot(2, 0, pinned=True), "c": Spot(3, 0, True)}})
     arrange(library, {"files": {"a": Spot(7, 0), "b": Spot(8, 0), "d": Spot(9, 0, pinned=True)}}, moved=["b", "d"])
     assert pins(library) == {("files", "a"): 1, ("files", "c"): 3, ("files", "d"): 9}
+
+
+def test_what_the_first_release_recorded_on_numbered_functions_follows_them_to_their_names(tmp_path):
+    project = released.restore("anonymous", ScratchProject(tmp_path, "anonymous"))
+    project.write({"app.js": released.SERVER.replace("warm()", "warm(cache)") + "defer(() => audit());\n"})
+    with closing(project), try_lock(project.state_dir), closing(Workspace(project.located)) as workspace:
+        workspace.refresh()
+        project.write(released.ON_A_BRANCH)
+        workspace.refresh(list(released.ON_A_BRANCH))
+        note = {"node": "function:app.js#<lambda3>", "description": "recorded since"}
+        act(workspace, "record", {"facts": {"descriptions": [note]}, "origin": "agent"})
+        graph, positions = workspace.read(lambda view: (view.graph.snapshot(), kept_positions(view.kept)))
+    names = {node.id: node.name for node in graph.nodes}
+    assert {names[edge.source]: names[edge.target] for edge in graph.edges if edge.relation == "describes"} == {
+        "app.js#<lambda1>": "GET /users",
+        "app.js#<lambda1>.load": "GET /users.load",
+        "app.js#<lambda2>": "<lambda1>",
+        "app.js#<lambda3>": "<lambda2>",
+        "jobs.js#<lambda1>": "on paid",
+        "recorded since": "<lambda3>",
+    }
+    pins = [box for level in positions.values() for box, spot in level.home.items() if spot.pinned]
+    assert [box.rpartition("#")[2] for box in pins] == ["GET /users"]

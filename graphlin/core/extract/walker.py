@@ -13,6 +13,7 @@ from tree_sitter import Node
 
 from graphlin.core.extract.closures import add_earlier_values
 from graphlin.core.extract.flows import trace_calls
+from graphlin.core.extract.labels import Label, label_of
 from graphlin.core.extract.loops import is_endless
 from graphlin.core.extract.path_tests import PathTests
 from graphlin.core.extract.request_tests import add_request_tests
@@ -50,6 +51,7 @@ from graphlin.core.facts.file import (
     UseKind,
 )
 from graphlin.core.privacy import redact_name
+from graphlin.core.snippets import digest_lines, snippet_hash
 from graphlin.model.graph import Kind
 
 MAX_NAME = 300
@@ -126,6 +128,8 @@ class Walker:
         self._handlers_by_id: dict[int, Handler | None] = {}
         self._signatures: dict[int, str] = {}
         self._lambdas: Counter[int] = Counter()
+        self._own_names: dict[int, str | Label | None] = {}
+        """What each definition adds to its parent's name on the map. None stands for a number."""
         self._visited_early: dict[int, Expression | None] = {}
 
     # Walking
@@ -380,19 +384,21 @@ class Walker:
     def define(self, node: Node, name: str | None, traits: int = 0, *, parent: int | None = None) -> int:
         """Record a class or function, and give its index. An anonymous one gets a name such as `<lambda1>`."""
         parent = self.owner if parent is None else parent
-        if not name:
+        if name:
+            name = self._own_names[len(self.definitions)] = redact_name(name, may_be_generated=True)
+        else:
             self._lambdas[parent] += 1
             name, traits = f"<lambda{self._lambdas[parent]}>", traits | Trait.ANONYMOUS
+            is_local = parent != MODULE and not self.definitions[parent].traits & Trait.CLASS
+            self._own_names[len(self.definitions)] = label_of(node, self.text, is_local=is_local)
         name = self._dotted(name, parent)
         self.use_table.move(node, self.owner, len(self.definitions))
         self.definitions.append(Definition(name, name, traits, parent, line_of(node), end_line_of(node)))
         return len(self.definitions) - 1
 
     def _dotted(self, name: str, parent: int) -> str:
-        name = redact_name(name, may_be_generated=True)
-        if parent != MODULE:
-            name = f"{self.definitions[parent].name}.{name}"
-        return name if len(name) <= MAX_NAME else f"{name[: MAX_NAME // 2]}…{name[-MAX_NAME // 3 :]}"
+        outer = "" if parent == MODULE else self.definitions[parent].name
+        return _name_within(outer, redact_name(name, may_be_generated=True))
 
     def enter(self, definition: int) -> None:
         self.scopes.open(definition, is_class=bool(self.definitions[definition].traits & Trait.CLASS))
@@ -434,6 +440,7 @@ class Walker:
     def facts(self, root: Node, blank: FileFacts) -> FileFacts:
         self.top_level(root)
         add_earlier_values(self.scopes.finish(), self.definitions, self.bindings, self.calls)
+        self._assign_labels(blank.digests)
         self._assign_keys()
         trace_calls(self.definitions, self.bindings, self.calls)
         paths = PathTests(self._characters, self._top_level_name)
@@ -456,17 +463,50 @@ class Walker:
         variable = self.scopes.module.variables.get(name)
         return Name(name, MODULE, variable.final if variable else ())
 
+    def _assign_labels(self, digests: bytes) -> None:
+        """Give anonymous functions, and what is in them, their names on the map. Those with one name are numbered."""
+        if not self._lambdas:
+            return
+        own_names, numbers = self._own_names, Counter[int]()
+        taken = Counter({(self.definitions[at].parent, own): 1 for at, own in own_names.items() if type(own) is str})
+        for index, own in own_names.items():
+            definition, order = self.definitions[index], ""
+            if type(own) is Label and not (own.quotes and self._is_redacted(own.quotes, digests)):
+                definition.traits |= Trait.BOUND if own.is_wrapped_variable and definition.parent == MODULE else 0
+                own = redact_name(own.text, may_be_generated=True)
+                taken[definition.parent, own] += 1
+                order = f"~{count}" if (count := taken[definition.parent, own]) > 1 else ""
+            elif type(own) is not str:
+                numbers[definition.parent] += 1
+                own = f"<lambda{numbers[definition.parent]}>"
+            outer = None if definition.parent == MODULE else self.definitions[definition.parent]
+            label = _name_within(outer.label or outer.name if outer else "", own)
+            definition.label = "" if label == definition.name else label
+            definition.key = _name_within(outer.key if outer else "", own + order)
+
+    def _is_redacted(self, literal: Node, digests: bytes) -> bool:
+        """Whether the lines of a string literal hold a secret, going by the `digests` of the redacted file."""
+        start, end = literal.start_byte - literal.start_point[1], self._characters.find("\n", literal.end_byte)
+        lines = self._characters[start : end if end >= 0 else None].encode("latin-1")
+        first, count = line_of(literal), lines.count(b"\n") + 1
+        return snippet_hash(digest_lines(lines), 1, count) != snippet_hash(digests, first, first + count - 1)
+
     def _assign_keys(self) -> None:
-        names = Counter(definition.name for definition in self.definitions)
+        names = Counter(definition.key for definition in self.definitions)
         seen: Counter[str] = Counter()
         for index, definition in enumerate(self.definitions):
-            if names[definition.name] > 1:
+            if names[definition.key] > 1:
                 signature = self._signatures.get(index) or ",".join(each.name for each in definition.parameters)
                 if len(signature) > MAX_NAME // 3:
                     signature = blake2b(signature.encode(), digest_size=6).hexdigest()
-                key = f"{definition.name}({signature})"
+                key = f"{definition.key}({signature})"
                 seen[key] += 1
                 definition.key = key if seen[key] == 1 else f"{key}~{seen[key]}"
+
+
+def _name_within(outer: str, name: str) -> str:
+    name = f"{outer}.{name}" if outer else name
+    return name if len(name) <= MAX_NAME else f"{name[: MAX_NAME // 2]}…{name[-MAX_NAME // 3 :]}"
 
 
 def appended(variable: Expression | None, held: Items, *values: Expression | None) -> Items:

@@ -36,6 +36,8 @@ class Trait:
     RECEIVER: Final = 32
     """Called through its class, it takes the instance as an extra first argument."""
     ANONYMOUS: Final = 64
+    BOUND: Final = 1 << 26
+    """It is anonymous, but in a wrapper whose result is a constant, by whose name code can call it."""
     EXTENSION: Final = 128
     """Called through a value, it takes that value for its first parameter."""
     ABSTRACT: Final = 256
@@ -193,9 +195,9 @@ class Definition(_Fact):
     """A class or function. They are listed in source order, each before those inside it."""
 
     name: str
-    """Dotted within the file."""
+    """Dotted within the file, with `<lambdaN>` for each anonymous function. It holds only names that are code."""
     key: str
-    """Unique within the file: the name, then if need be the signature, then the order."""
+    """Unique within the file: the name on the map, then if need be the signature, then the order."""
     traits: int
     parent: int
     start_line: int
@@ -216,6 +218,13 @@ class Definition(_Fact):
     type_parameters: int = 0
     """How many a function has, in a language where that tells overloads apart."""
     request_tests: tuple[RequestTest, ...] = ()
+    label: str = ""
+    """The name on the map, where that differs since an anonymous function is named after its key, route or title."""
+
+    @property
+    def is_anonymous(self) -> bool:
+        """Whether it is a function that code cannot call by name."""
+        return self.traits & (Trait.ANONYMOUS | Trait.BOUND | Trait.CLASS) == Trait.ANONYMOUS
 
 
 class Import(_Fact):

@@ -57,7 +57,7 @@ class FileLinks:
     targets: tuple[NodeId, ...] = ()
     """The modules, folders and packages that the file imports, apart from those of which it takes only types."""
     open_calls: tuple[tuple[NodeId, NodeId], ...] = ()
-    """The calls that were not resolved, each as its caller and the `any_method` of its name."""
+    """The calls that were not resolved, each as its caller and the `any_method` of its name. See `writer_key` too."""
     tests: frozenset[NodeId] = frozenset()
     """The functions that the language marks as tests."""
     callbacks: tuple[tuple[NodeId, NodeId], ...] = ()
@@ -69,6 +69,19 @@ class FileLinks:
 def any_method(callee: str) -> NodeId:
     """An id that stands for every method with the same name as this one."""
     return NodeId(f".{callee.rpartition('#')[2].partition('(')[0].rpartition('.')[2]}")
+
+
+def writer_key(function: NodeId) -> NodeId:
+    """An id whose one caller, in `FileUses`, is the code that wrote this anonymous function or one around it."""
+    return NodeId(f"<{function}")
+
+
+def _writers_in(file: FileFacts) -> list[tuple[NodeId, NodeId]]:
+    writers: dict[int, int] = {}
+    for index, definition in enumerate(file.definitions):
+        if definition.is_anonymous or definition.parent in writers:
+            writers[index] = definition.parent if definition.is_anonymous else writers[definition.parent]
+    return [(code_id(file, writer), writer_key(code_id(file, index))) for index, writer in writers.items()]
 
 
 class FileUses(Struct, array_like=True, frozen=True, gc=False):
@@ -266,6 +279,7 @@ class _Links:
             None, file.unparsed, file.damaged_lines, tuple(self._unresolved_imports), dict(self._unresolved_calls)
         )
         open_calls = tuple((code_id(file, owner), NodeId(f".{name}")) for owner, name in self._open_calls if name)
+        open_calls += tuple(_writers_in(file)) if self._is_product else ()
         tests = frozenset(code_id(file, each) for each in range(len(file.definitions)) if is_inline_test(file, each))
         packages, targets = tuple(self._packages.values()), tuple(self._targets)
         return FileLinks(

@@ -86,11 +86,11 @@ def definition_nodes(file: FileFacts, aliases: Container[int] = ()) -> list[Node
             Node(
                 code_id(file, index),
                 Kind.CLASS if traits & Trait.CLASS else Kind.FUNCTION,
-                definition.name,
+                definition.label or definition.name,
                 module if definition.parent == MODULE else nodes[definition.parent].id,
                 file.path,
                 (cite(file, definition.start_line, definition.end_line),),
-                details=_details(traits),
+                details=_details(traits, definition.is_anonymous),
             )
         )
     by_id = {node.id: node for node in nodes}
@@ -109,8 +109,9 @@ def definition_nodes(file: FileFacts, aliases: Container[int] = ()) -> list[Node
 
 
 @cache
-def _details(traits: int) -> dict[str, str]:
-    return next(({"role": role} for trait, role in _ROLES if traits & trait), {})
+def _details(traits: int, is_anonymous: bool) -> dict[str, str]:
+    details = next(({"role": role} for trait, role in _ROLES if traits & trait), {})
+    return details | {"anonymous": "true"} if is_anonymous else details
 
 
 def _folder_id(path: str) -> NodeId | None:

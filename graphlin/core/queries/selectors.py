@@ -10,7 +10,7 @@ from pathspec import GitIgnoreSpec
 
 from graphlin.core.graph.reader import GraphReader
 from graphlin.model.errors import UserError
-from graphlin.model.graph import Kind, Node
+from graphlin.model.graph import Kind, Node, is_anonymous
 from graphlin.model.ids import NodeId
 
 MAX_SELECTOR_LENGTH = 2_000
@@ -37,7 +37,10 @@ def select(graph: GraphReader, selector: str) -> Sequence[Node]:
     is_glob = any(mark in selector for mark in "*?[")
     candidates = graph.search("" if is_glob else selector, graph.node_count)
     # A job or a command mostly bears the name of its function or its program, which is what that name means.
-    named_first = [each for each in candidates if is_glob or each.kind not in (Kind.JOB, Kind.COMMAND)]
+    # An anonymous function may bear that of its route.
+    named_first = [
+        each for each in candidates if is_glob or not (each.kind in (Kind.JOB, Kind.COMMAND) or is_anonymous(each))
+    ]
     return (
         _by_name(named_first, selector)
         or _by_name(candidates, selector)

@@ -5,14 +5,16 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import chain, islice
 from math import inf
+from operator import itemgetter
 from posixpath import basename
 
 from attrs import evolve, frozen
 
 from graphlin.core.compare.diff import find_moves, text_hash
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.graph.traversal import reachable
-from graphlin.core.link.nodes import folders_of
+from graphlin.core.link.nodes import definition_nodes, folders_of
 from graphlin.core.snippets import snippet_hash
 from graphlin.model.graph import Kind, Node
 from graphlin.model.ids import NodeId, node_id
@@ -96,6 +98,31 @@ def moves_between(before: Outline, after: Outline) -> NewIds:
     """The moves that `diff` sees, but that empty files are not alike: each new Python package has one."""
     before = {id: evolve(node, evidence=()) if text_hash(node) == _EMPTY else node for id, node in before.items()}
     return find_moves(before, after, _is_edited)
+
+
+def renamed_by_upgrade(file: FileFacts, before: Outline, absent: Iterable[NodeId]) -> NewIds:
+    """Find the ids that this release gives to a file's definitions, from the nodes that an earlier one made of it.
+
+    The file may have been edited since. Of the `absent` ids there are no nodes, as for code on another branch.
+    """
+    # Earlier releases numbered every anonymous function, as `Definition.name` does.
+    nodes = zip(definition_nodes(file), file.definitions, strict=False)  # Constants come last.
+    news = {node.id: (node.kind.value, definition.name, text_hash(node)) for node, definition in nodes}
+    in_order = sorted(before.values(), key=lambda node: (node.evidence[0].start_line or 0, node.id))
+    olds = {node.id: (node.kind.value, node.name, text_hash(node)) for node in in_order}
+    olds |= {id: (id.partition(":")[0], id.partition(f"{file.path}#")[2], None) for id in absent if id not in olds}
+    for id in [id for id in olds if id in news and "<lambda" not in id]:
+        del olds[id], news[id]
+    moves = NewIds()
+    for trait in (itemgetter(0, 1, 2), itemgetter(0, 2), itemgetter(0, 1)):
+        alike = defaultdict[object, deque[NodeId]](deque)
+        for id, new in news.items():
+            alike[trait(new)].append(id)
+        for id in list(olds):
+            if found := alike[trait(olds[id])]:
+                moves[id] = found.popleft()
+                del olds[id], news[moves[id]]
+    return {old: new for old, new in moves.items() if old != new}
 
 
 def outline(graph: GraphReader, paths: Collection[str]) -> Outline:

@@ -7,7 +7,7 @@ from posixpath import dirname
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.limits import Limit
-from graphlin.core.link.edges import FileUses, any_method
+from graphlin.core.link.edges import FileUses, any_method, writer_key
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.deployment.rules import DeploymentNames
 from graphlin.core.system.packs.rules import RuleSet, matches
@@ -113,11 +113,14 @@ class Membership:
 
     def _users_of(self, function: NodeId) -> list[NodeId]:
         """List a function's callers. A callback counts for the function that wrote it, not for a shared wrapper."""
-        outer, is_callback, _ = function.rpartition(".<lambda")
-        writer = NodeId(outer)
-        if is_callback and (writer in self._handlers or any("#" in each for each in self._callers_of(writer))):
-            return [writer]
+        for writer in self._writers_of(function):
+            if "#" in writer and (writer in self._handlers or any("#" in each for each in self._callers_of(writer))):
+                return [writer]
         return self._callers_of(function)
+
+    def _writers_of(self, function: NodeId) -> list[NodeId]:
+        """The code around an anonymous function, or nothing for any other."""
+        return self._callers_of(writer_key(function))
 
     def _possible_callers(self, function: NodeId, runners: Sequence[Part]) -> list[NodeId]:
         """For a method with no known caller, list the code that calls one of its name, as through a base class.
@@ -125,6 +128,8 @@ class Membership:
         Where many do, as for `parse`, those count that call another method of its class too.
         """
         if not function.startswith("function:") or "." not in function.partition("#")[2].partition("(")[0]:
+            return []
+        if self._writers_of(function):
             return []
         callers = (each for each in self._callers_by_name(any_method(function)) if each != function)
         found = {each: None for each in callers if not {*runners}.isdisjoint(self.modules.get(_path_of(each), ()))}
@@ -169,7 +174,9 @@ class Membership:
         )
         if kind != "function" or len(runners) < 2 or not is_imported or not key.isidentifier() or key == "init":
             return False
-        return not any(each.key == key and each.decorators for each in self._files[path].definitions)
+        return not self._writers_of(function) and not any(
+            each.key == key and each.decorators for each in self._files[path].definitions
+        )
 
     def _callers_of(self, function: NodeId) -> list[NodeId]:
         self.consulted.add(function)
@@ -190,7 +197,7 @@ class Membership:
     @cached_property
     def _methods(self) -> dict[NodeId, list[NodeId]]:
         methods: dict[NodeId, list[NodeId]] = {}
-        for callee in (each for each in self._callers if "." in each.partition("#")[2]):
+        for callee in (each for each in self._callers if "." in each.partition("#")[2] and each[0] != "<"):
             methods.setdefault(any_method(callee), []).append(callee)
         return methods
 

@@ -19,12 +19,14 @@ from graphlin.core.recorded.moves import (
     moves_between,
     outline,
     path_of,
+    renamed_by_upgrade,
 )
 from graphlin.model.errors import UserError
-from graphlin.model.graph import Kind, Node
+from graphlin.model.graph import DEFINITION_KINDS, Kind, Node
 from graphlin.model.ids import NodeId
 from graphlin.model.policy import Policy
 from graphlin.model.recorded import Fact, anchors_of, references_of
+from graphlin.workspace.extractor import EXTRACTOR
 from graphlin.workspace.observation import study
 from graphlin.workspace.positions import pinned_nodes
 from graphlin.workspace.recorded import MOVES
@@ -41,6 +43,8 @@ _MAX_HISTORY_SEARCHES = 20
 _SAMPLED_FILES = 50
 """How many files of a vanished folder are parsed to find out where it went."""
 _MAX_NAMESAKES = 20
+_AWAITED = ("ids of an earlier release", "absent")
+"""The key of the list of ids that were named before an upgrade, and whose code this worktree has not had since."""
 
 
 def moved_ids(view: WorkspaceView) -> MovedIds:
@@ -54,8 +58,12 @@ class MoveFollower:
         self.changed: set[str] = set()
         self._before: Outline = {}
         self._recent = RecentChanges()
+        self._outdated_at: float | None = None
+        """When the graph was last changed by another release, until the first look after an upgrade."""
 
     def before_commit(self, view: WorkspaceView, paths: Collection[str]) -> None:
+        if view.state.summary.extractor != EXTRACTOR:
+            self._outdated_at = max((entry.at for entry in view.store.journal.entries()), default=time.time())
         if view.graph.node_count:
             self._before = outline(view.graph, set(paths) - self.changed) | self._before
             self.changed.update(paths)
@@ -67,8 +75,11 @@ class MoveFollower:
         self._before, self.changed = {}, set()
         if before.keys() != after.keys() and len(paths) <= _MAX_FILES_IN_A_SAVE:
             self._recent.add(before, after)
-        ids, pinned = moved_ids(view), pinned_nodes(view.kept)
+        pinned = pinned_nodes(view.kept)
         named = pinned.union(NodeId(id) for fact in facts for id in references_of(fact))
+        renamed = self._follow_upgrade(view, named, before, paths)
+        before = {id: node for id, node in before.items() if id not in renamed}
+        ids = moved_ids(view)
         absent = {id for id in named if path_of(id) and not graph.node(ids.now(id))}
 
         def lost_despite(moves: NewIds) -> set[NodeId]:
@@ -89,8 +100,32 @@ class MoveFollower:
         news = [NodeMove(old, new, time.time()) for old, new in moves.items() if old in wanted and ids.now(old) != new]
         if news:
             view.kept.write((MOVES, f"{move.old}\n{move.new}", astuple(move)) for move in news)
-        carry_positions(view, moves, {id: now for id in pinned if (now := ids.now(id)) != id and graph.node(now)})
+        carry_positions(
+            view, moves | renamed, {id: now for id in pinned if (now := ids.now(id)) != id and graph.node(now)}
+        )
         return sorted(lost_despite(moves))
+
+    def _follow_upgrade(self, view: WorkspaceView, named: set[NodeId], before: Outline, changed: set[str]) -> NewIds:
+        """Store the new ids of named definitions that an earlier release knew by others, and give them."""
+        outdated_at, self._outdated_at = self._outdated_at, None
+        awaited = view.kept.get(*_AWAITED)
+        if outdated_at is None and awaited is not None:
+            sought = {id for id in awaited if path_of(id) in changed}
+        else:
+            sought = {id for id in named if "#" in id and path_of(id)}
+        before = before if outdated_at else {}
+        absent, moves = [id for id in sought if not view.graph.node(id)], NewIds()
+        for path, parsed in view.parsed({path_of(id) for id in sought} & view.artifacts.keys())[0].items():
+            own = {id: node for id, node in before.items() if node.path == path and node.kind in DEFINITION_KINDS}
+            if parsed:
+                moves |= renamed_by_upgrade(parsed.facts(), own, (id for id in absent if path_of(id) == path))
+        # An old id may be another function's now, so the time decides which of the two a fact means.
+        news = [NodeMove(old, new, outdated_at or 0) for old, new in moves.items() if old in sought]
+        documents = [(MOVES, f"{move.old}\n{move.new}", astuple(move)) for move in news]
+        still = sorted({*(awaited or ()), *(id for id in absent if "<lambda" in id and id not in before)} - {*moves})
+        if documents or still != awaited:
+            view.kept.write([*documents, (*_AWAITED, still)])
+        return moves
 
 
 def _moves_in_git(view: WorkspaceView, lost: set[NodeId], unsearched: set[NodeId]) -> NewIds:

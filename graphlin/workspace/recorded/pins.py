@@ -28,6 +28,9 @@ def carry_positions(view: WorkspaceView, moves: Mapping[NodeId, NodeId], earlier
     for level, home in homes.items():
         for box, spot in home.items():
             new_level, new_box = renamed(level), renamed(box)
+            if spot.pinned and any(id in moves and view.graph.node(id) for id in NODE_IN_BOX.findall(box)):
+                # Its id is another function's now.
+                carried.setdefault(level, {}).setdefault(box, evolve(spot, pinned=False))
             if new_box != box:
                 is_free, moves_now = new_box not in placed, renamed(box, moves) != box
             else:

@@ -39,10 +39,13 @@ class JobMention(Struct, frozen=True):
     schedules: PartialStrings = ()
     in_worker: bool = False
     """Whether workers run it, and not every service that runs the code at `origin`."""
+    subject_name: str = ""
+    """The first subject's name in code, if its id has another. A key or a title names no job."""
 
 
 def mention(origin: Origin, role: JobRole, code: JobCode) -> JobMention:
     """Make a finding about the job that has this code."""
     handlers = ids_of(code.handlers)
     own = handlers if len(handlers) == 1 else ()
-    return JobMention(origin, role, handlers, tuple(dict.fromkeys((*ids_of([code.subject]), *own))))
+    subjects, definition = tuple(dict.fromkeys((*ids_of([code.subject]), *own))), code.subject.definition
+    return JobMention(origin, role, handlers, subjects, subject_name=definition.label and definition.name)

@@ -120,14 +120,14 @@ class _Jobs:
     def default_name(self, job: _Job) -> str:
         """The name of a job's function or class, or of its file if the function has no telling name."""
         path, _, key = job.first.subjects[0].partition("#")
-        outer, _, last = (name := _NOT_IN_NAME.sub("", key)).rpartition(".")
+        outer, _, last = (name := _NOT_IN_NAME.sub("", job.first.subject_name or key)).rpartition(".")
         is_generic = last in self._names.methods or last in self._names.generic_functions
         return (outer if is_generic else name) or self._stem(path)
 
     def qualified_name(self, job: _Job) -> str:
         """A longer name, with its file's, for a job whose default name another job has taken."""
         path, _, key = job.first.subjects[0].partition("#")
-        return f"{self._stem(path)}.{_NOT_IN_NAME.sub('', key) or self.default_name(job)}"
+        return f"{self._stem(path)}.{_NOT_IN_NAME.sub('', job.first.subject_name or key) or self.default_name(job)}"
 
     def _stem(self, path: str) -> str:
         """A file's name without its suffix or, if that says nothing, the nearest folder's that does."""

@@ -133,7 +133,7 @@ def _is_among_integrations(folders: Sequence[str]) -> bool:
 
 def _class_of(origin: Origin) -> str:
     name, dot, _ = origin.owner.partition("#")[2].partition(".")
-    return name if dot or origin.owner.startswith("class:") else ""
+    return name if (dot or origin.owner.startswith("class:")) and " " not in name else ""  # A route is no class.
 
 
 def _stem(file: str) -> str:

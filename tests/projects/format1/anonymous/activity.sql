@@ -1,0 +1,4 @@
+BEGIN TRANSACTION;
+CREATE TABLE records (number INTEGER PRIMARY KEY, kind TEXT, id TEXT, body BLOB NOT NULL, UNIQUE (kind, id));
+COMMIT;
+PRAGMA user_version = 1;
