@@ -61,6 +61,10 @@ class Scopes:
         self._waiting_uses: list[tuple[Name, Scope, Variable | None]] = []
         self._waiting_assignments: list[tuple[str, Scope, int]] = []
 
+    @property
+    def is_in_branch(self) -> bool:
+        return self._before_arm is not None
+
     def open(self, owner: int | None = None, is_class: bool = False) -> None:
         """Start a nested scope: a plain block or, given `owner`, the body of that function or class."""
         self.current = Scope(self.current, self.current.owner if owner is None else owner, is_class)

@@ -10,6 +10,8 @@ from graphlin.core.facts.file import Binding, CallKind
 
 GIVEN = "="
 """Marks a field's values: `name=` is what one instance was given, and `=name` all that the type's file gives it."""
+ASSIGNED = GIVEN * 2
+"""The prefix for those of a field's values that come from assignments, and not from literals."""
 IMPLEMENTS = "<implements>"
 """The prefix of an export which says that a type (its value) implements an interface (its declared type)."""
 DETACHED = "<detached>"
@@ -42,6 +44,12 @@ class StructWalker(Walker):
         """Note a value stored in a struct's field, for use when the literal that built an instance is not known."""
         if cls is not None and value is not None:
             self.add_member(cls, GIVEN + name, self.binding(value, at))
+
+    def assign_field(self, cls: int | None, name: str, value: Expression, at: Node) -> None:
+        """Note a value that replaces the one that a struct's literal gave a field."""
+        self.give_field(cls, name, value, at)
+        if cls is not None:
+            self.add_member(cls, ASSIGNED + name, len(self.bindings) - 1)
 
     def construct(
         self,

@@ -24,6 +24,8 @@ from graphlin.core.facts.expressions import (
     MODULE,
     Argument,
     Attribute,
+    Defined,
+    Either,
     Expression,
     Imported,
     Index,
@@ -49,6 +51,7 @@ from graphlin.core.facts.file import (
     Parameter,
     Trait,
     UseKind,
+    store_key,
 )
 from graphlin.core.privacy import redact_name
 from graphlin.core.snippets import digest_lines, snippet_hash
@@ -65,6 +68,7 @@ _LONG_CHAIN = 30
 _ESCAPE = re.compile(r"\\([nrt\n\"'`\\/])")
 _STATEMENT = re.compile(r"\s*(select|insert|update|delete|with|create|merge)\s", re.IGNORECASE)
 
+_MAY_BE_CODE = frozenset({Name, Attribute, Defined, Either, Result})
 _is_comment = attrgetter("is_extra")
 
 Used = TypeVar("Used", bound=Expression | None)
@@ -251,7 +255,8 @@ class Walker:
     def binding(
         self, value: Expression | None, at: Node, declared: Expression | None = None, decorators: tuple[int, ...] = ()
     ) -> int:
-        self.bindings.append(Binding(value, declared, self.scopes.current.owner, at.start_point[0] + 1, decorators))
+        owner, line = self.scopes.current.owner, at.start_point[0] + 1
+        self.bindings.append(Binding(value, declared, owner, line, decorators, is_conditional=self.scopes.is_in_branch))
         return len(self.bindings) - 1
 
     def hold(self, value: Expression | None, at: Node, declared: Expression | None = None) -> Name:
@@ -446,6 +451,9 @@ class Walker:
         paths = PathTests(self._characters, self._top_level_name)
         add_request_tests(root, self._characters, paths, self.definitions, self.calls)
         exports = self.exports()
+        for name, stores in self.stores.items():
+            if name != KEYED and any(type(self.bindings[each.binding].value) in _MAY_BE_CODE for each in stores):
+                self.provides.append((store_key(name), self.path))
         return replace(
             blank,
             namespace=self.namespace,

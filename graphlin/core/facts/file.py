@@ -137,6 +137,13 @@ class Binding(_Fact, omit_defaults=True):
     line: int
     decorators: tuple[int, ...] = ()
     constant: Constant | None = None
+    is_conditional: bool = False
+    """It lies in a branch, such as an arm of an `if`."""
+
+
+def store_key(name: str) -> str:
+    """The key of the index that lists the files which assign to an attribute of this name."""
+    return f"store:{name}"
 
 
 class AttributeStore(_Fact):

@@ -18,6 +18,7 @@ from graphlin.core.link.calls import Calls
 from graphlin.core.link.formulas import FindFormulas, Formulas
 from graphlin.core.link.members import Members
 from graphlin.core.link.project import ProjectView
+from graphlin.core.link.reassignment import Assignment, after_all, unless_assigned_outside
 from graphlin.core.link.resolver import PackKnowledge, Resolver
 from graphlin.core.link.values import (
     Ancestors,
@@ -27,6 +28,7 @@ from graphlin.core.link.values import (
     Function,
     Instance,
     Literal,
+    Module,
     Site,
     Values,
     functions_in,
@@ -138,7 +140,7 @@ class Evaluator:
     def export(self, file: FileFacts, name: str) -> Values | None:
         """The values that a file exports under a name, or None if it has no such name."""
         bindings = self.project.export(file, name)
-        return None if bindings is None else self.bindings(file, bindings, None)
+        return None if bindings is None else self._variable(file, bindings, None)
 
     def bindings(self, file: FileFacts, indices: tuple[int, ...], frame: Frame | None) -> Values:
         if len(indices) == 1:
@@ -162,6 +164,9 @@ class Evaluator:
                 values = generics.reconcile(values, self.evaluate(file, binding.value, frame))
             if binding.decorators:
                 values = self.annotated(file, binding.decorators, values)
+            if binding.constant and binding.owner == MODULE:
+                memo[binding] = values
+                values = unless_assigned_outside(self, Module(file), binding.constant.name, values)
             memo[binding] = values
         return values
 
@@ -198,8 +203,15 @@ class Evaluator:
 
     def _name(self, file: FileFacts, name: syntax.Name, frame: Frame | None) -> Values:
         if name.bindings:
-            return self.bindings(file, name.bindings, frame)
+            return self._variable(file, name.bindings, frame)
         return self.resolver(file.language).free_name(file, name, frame)
+
+    def _variable(self, file: FileFacts, indices: tuple[int, ...], frame: Frame | None) -> Values:
+        """What a variable holds. Where other functions assign to it too, which of its values it has is in doubt."""
+        values = self.bindings(file, indices, frame)
+        if len(indices) < 2 or file.bindings[indices[0]].owner == file.bindings[indices[-1]].owner:
+            return values
+        return after_all([Assignment(file, file.bindings[at], self.binding(file, at, frame)) for at in indices])
 
     def _attribute(self, file: FileFacts, attribute: syntax.Attribute, frame: Frame | None) -> Values:
         bases = self.evaluate(file, attribute.base, frame)

@@ -9,6 +9,7 @@ from graphlin.core.facts.expressions import KEYED, Defined, Expression, Index, I
 from graphlin.core.facts.file import AttributeStore, FileFacts, Trait
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
+from graphlin.core.link.reassignment import Assignment, after_all, unless_assigned_outside, when_run
 from graphlin.core.link.values import (
     Ancestors,
     Class,
@@ -21,9 +22,10 @@ from graphlin.core.link.values import (
     Namespace,
     Value,
     Values,
+    in_doubt,
     merge,
-    one_of,
     overwritten,
+    surely,
 )
 
 if TYPE_CHECKING:
@@ -69,7 +71,12 @@ class Members:
         values = self._memo.get(key)
         if values is None:
             self._memo[key] = ()
-            values = self._memo[key] = self._find(value, name)
+            if type(value) is Instance and value.doubtful:
+                values = in_doubt(self.of(surely(value), name))
+            else:
+                self._memo[key] = values = self._find(value, name)
+                values = unless_assigned_outside(self._evaluator, value, name, values)
+            self._memo[key] = values
         return values
 
     def stored(self, file: FileFacts, bases: Values, name: str) -> Values:
@@ -86,11 +93,11 @@ class Members:
             self._stores[file, name], by_base = {}, {}  # A store's base may itself be reached through this attribute.
             for store in stores:
                 for base in self._evaluator.evaluate(file, store.base):
-                    by_base.setdefault(base, []).append(store.binding)
+                    by_base.setdefault(surely(base), []).append(store.binding)
             self._stores[file, name] = by_base
             if len(stores) < _MANY_STORES:  # A cycle may have hidden a base this time, and looking again is cheap.
                 del self._stores[file, name]
-        matching = sorted({binding for base in bases for binding in by_base.get(base, ())})
+        matching = sorted({binding for base in bases for binding in by_base.get(surely(base), ())})
         return self._evaluator.bindings(file, tuple(matching), None)
 
     def written_in(self, record: Record) -> Mapping[str | None, Expression | None]:
@@ -147,8 +154,10 @@ class Members:
         if len(groups) == 1:
             return groups[0]
         groups = _few_alike(groups) if len(groups) > ALIKE.most else groups
-        is_reassigned = any(file.bindings[index].owner > cls.index for index in indices)
-        return one_of(groups) if is_reassigned else merge(groups)
+        if all(file.bindings[index].owner <= cls.index for index in indices):
+            return merge(groups)
+        assignments = (Assignment(file, file.bindings[at], each) for at, each in zip(indices, groups, strict=True))
+        return after_all(sorted(assignments, key=lambda each: when_run(file, cls.index, each.binding)))
 
     def bind(self, member: Value, receiver: Value) -> Values:
         if type(member) is not Function:

@@ -21,7 +21,7 @@ from graphlin.core.facts.file import Call, CallKind, FileFacts, Parameter, Trait
 from graphlin.core.limits import Limit
 from graphlin.core.link.calls import recurs
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.values import Class, Frame, Function, Instance, Literal, Module, Site, Value, Values
+from graphlin.core.link.values import Class, Frame, Function, Instance, Literal, Module, Site, Value, Values, surely
 
 HANDOFFS = Limit(12, "hand-offs of one callback")
 WRAPPERS = Limit(200, "wrappers behind one call")
@@ -170,7 +170,7 @@ def _is_injected(evaluator: Evaluator, given_to: Function, site: Site, callee: C
         return False
     objects = evaluator.evaluate(site.file, written.base, site.frame)
     if type(callee.receiver) is Instance:
-        return callee.receiver in objects
+        return callee.receiver in map(surely, objects)
     if site.call.owner == given_to.index or (site.frame and any(it.file is callee.file for it in site.frame.stack)):
         return False
     return any(isinstance(each, Module | Class | Literal) and each.file is callee.file for each in objects)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from graphlin.core.extract.structs import DETACHED, GIVEN, IMPLEMENTS
+from graphlin.core.extract.structs import ASSIGNED, DETACHED, GIVEN, IMPLEMENTS
 from graphlin.core.facts.expressions import Defined
 from graphlin.core.facts.file import CallKind, FileFacts
+from graphlin.core.link.reassignment import Assignment, unless_replaced
 from graphlin.core.link.resolver import Resolver
 from graphlin.core.link.values import Class, Function, Instance, Value, Values, doubted
 
@@ -40,14 +41,19 @@ class StructResolver(Resolver):
         """The values of a struct's field: from the literal that built it, or else any stored in its type's file."""
         site = receiver.site if type(receiver) is Instance and receiver.cls.definition is cls.definition else None
         if site and site.call.kind == CallKind.NEW and keyword in (site.call.keywords or ()):
-            return self.evaluator.calls.argument(site, None, keyword)
+            return self._or_assigned(cls, field, self.evaluator.calls.argument(site, None, keyword))
         if site and site.call.kind == CallKind.NEW and site.call.arguments:  # The fields are given in their order.
             fields = [each for each in self.project.members(cls.file, cls.definition) if not each.startswith(GIVEN)]
             if field in fields and len(fields) == len(site.call.arguments):
-                return self.evaluator.calls.argument(site, fields.index(field))
+                return self._or_assigned(cls, field, self.evaluator.calls.argument(site, fields.index(field)))
         given = self.project.member(cls.file, cls.definition, GIVEN + field) or ()
         values = self.evaluator.bindings(cls.file, given, None)
         return doubted(values) if len(given) > 1 else values
+
+    def _or_assigned(self, cls: Class, field: str, initial: Values) -> Values:
+        file, assigned = cls.file, self.project.member(cls.file, cls.definition, ASSIGNED + field) or ()
+        later = [Assignment(file, file.bindings[at], self.evaluator.binding(file, at, None)) for at in assigned]
+        return unless_replaced(initial, later)
 
 
 def same_class(one: Value, other: Class) -> bool:

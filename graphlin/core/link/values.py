@@ -95,6 +95,8 @@ class Instance(Struct, frozen=True):
     cls: Class
     site: Site | None = None
     """Its construction, where known."""
+    doubtful: bool = False
+    """Another object may have taken its place, so that a call of its method is only a possibility."""
 
 
 class Ancestors(Struct, frozen=True):
@@ -163,6 +165,22 @@ def possibly(values: Values) -> Values:
     return tuple(replace(each, doubtful=True) if type(each) is Function else each for each in values)
 
 
+def in_doubt(values: Values) -> Values:
+    """Mark as uncertain the functions among some values, and the objects that were seen to be made."""
+    return possibly(tuple(replace(it, doubtful=True) if type(it) is Instance and it.site else it for it in values))
+
+
+def code_in(values: Values) -> set[Definition]:
+    """The functions and classes among some values, and the classes of their objects."""
+    found = (each.cls if type(each) is Instance else each for each in values)
+    return {each.definition for each in found if isinstance(each, Class | Function)}
+
+
+def surely(value: Value) -> Value:
+    """An object without its mark of doubt, so that it compares equal to itself."""
+    return Instance(value.cls, value.site) if type(value) is Instance and value.doubtful else value
+
+
 def functions_in(values: Values) -> set[tuple[FileFacts, int]]:
     return {(each.file, each.index) for each in values if type(each) is Function}
 
@@ -179,11 +197,10 @@ def one_of(groups: list[Values]) -> Values:
 
 def overwritten(original: Values, stored: Values) -> Values:
     """Merge a member's declared values with those assigned to it, marking as uncertain what may be replaced."""
-    functions = functions_in(stored)
-    if not functions:
+    functions, rest = functions_in(stored), tuple(filterfalse(set(stored).__contains__, original))
+    if not functions and code_in(rest) <= code_in(stored):
         return merge([stored, original])
-    rest = tuple(filterfalse(set(stored).__contains__, original))
-    return merge([possibly(stored) if len(functions) > 1 else stored, possibly(rest)])
+    return merge([possibly(stored) if len(functions) > 1 else stored, in_doubt(rest) if code_in(stored) else rest])
 
 
 def trail(value: Value | None) -> Iterator[Value]:

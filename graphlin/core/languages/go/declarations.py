@@ -340,6 +340,6 @@ class GoWalker(GoExpressionWalker):
             cls = self.own_type(holder.declared) if holder else None
             if cls is None:
                 self.store(place.base, place.name, value, target)
-            self.give_field(cls, place.name, value, target)
+            self.assign_field(cls, place.name, value, target)
         elif type(place) is syntax.Index:
             self.set_item(place.base, self.key(place.keys[0]), value, target)

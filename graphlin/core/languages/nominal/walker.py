@@ -233,13 +233,13 @@ class NominalWalker(Walker):
             self.store(target.base, target.name, value, at)
 
     def _settle_fields(self) -> None:
-        """Give each field that is declared with no value the values that the class's methods assign to it."""
+        """Give each field that is declared with no value, or with a lambda, those that the class's methods assign."""
         for cls, name, index in self._field_assignments:
             known = (self.definitions[cls].members or {}).get(name, ())
             field = next(
                 (self.bindings[each] for each in known if type(self.bindings[each].value) is not Defined), None
             )
-            if field and field.value is None:
+            if field and (field.value is None or type(field.value) is Either):
                 self.bindings[index].declared = field.declared
                 self.add_member(cls, name, index)
 

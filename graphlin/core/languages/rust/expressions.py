@@ -58,7 +58,7 @@ class RustExpressionWalker(RustTypeWalker):
         if type(place) is syntax.Name and self.scopes.visible(place.name):
             self.assign(place.name, syntax.Either((value, place), is_assignment=True), node)
         elif type(place) is syntax.Attribute and type(place.base) is syntax.Name and place.base.name == "self":
-            self.give_field(self.own_type(syntax.Name("Self", MODULE)), place.name, value, node)
+            self.assign_field(self.own_type(syntax.Name("Self", MODULE)), place.name, value, node)
         elif type(place) is syntax.Attribute:
             self.store(place.base, place.name, value, node)
 
