@@ -18,7 +18,7 @@ TEXT: Schema = {"type": "string"}
 FLAG: Schema = {"type": "boolean"}
 WHOLE: Schema = {"type": "integer", "minimum": 1}
 PAGE: Schema = {"page": WHOLE}
-SELECTOR: Schema = {**TEXT, "description": "A name, node id, KIND:NAME, FILE:LINE or path:GLOB"}
+SELECTOR: Schema = {**TEXT, "description": "A name, id, KIND:NAME, FILE:LINE or path:GLOB"}
 
 _MAX_FAULTS = 5
 _MAX_FAULT_LENGTH = 300

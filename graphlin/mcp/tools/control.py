@@ -60,7 +60,5 @@ _ACTIONS: dict[str, Callable[[AgentConnection], Iterable[str]]] = {
 
 @tool(fields("action", action=one_of(_ACTIONS)))
 def control(connection: AgentConnection, arguments: Arguments) -> Iterable[str]:
-    """Start or stop the daemon, get its status, ask the doctor why nothing shows, or open the map in the user's
-    browser.
-    """
+    """Control the daemon. doctor says why nothing shows; open opens the map for the user."""
     return _ACTIONS[arguments["action"]](connection)

@@ -18,7 +18,7 @@ _FIRST_FOUND = 15
 
 
 @tool(
-    fields("text", text=TEXT, kind={**TEXT, "description": "Such as route, table or function"}, **PAGE),
+    fields("text", text=TEXT, kind=TEXT, **PAGE),
     is_read_only=True,
 )
 def find(connection: AgentConnection, arguments: Arguments) -> list[str]:
