@@ -20,6 +20,7 @@ from graphlin.core.link.members import Members
 from graphlin.core.link.project import ProjectView
 from graphlin.core.link.reassignment import Assignment, after_all, unless_assigned_outside
 from graphlin.core.link.resolver import PackKnowledge, Resolver
+from graphlin.core.link.rows import RowNames, RowTypes
 from graphlin.core.link.values import (
     Ancestors,
     Class,
@@ -73,6 +74,7 @@ class Evaluator:
         libraries: Mapping[str, str] | None = None,
         pack_knowledge: Callable[[str, str], PackKnowledge] = lambda package, name: PackKnowledge.NONE,
         find_formulas: FindFormulas = lambda name: None,
+        row_names: RowNames | None = None,
     ) -> None:
         """Make an evaluator for linking one file. `libraries` names project files to be treated as third-party code."""
         self.project = project
@@ -83,6 +85,7 @@ class Evaluator:
         self.members = Members(self)
         self.calls = Calls(self)
         self.formulas = Formulas(self, find_formulas)
+        self.rows = RowTypes(self, row_names) if row_names and row_names.packages else None
         self._resolvers = _Resolvers(lambda language: resolvers.get(language or "", Resolver)(self))
         self.resolver = self._resolvers.__getitem__
         """Takes a language."""

@@ -66,7 +66,8 @@ class Members:
     def of(self, value: Value, name: str) -> Values:
         if type(value) is Foreign:
             way = value.name if len(value.name) <= MAX_FOREIGN_NAME else _shortened(value.name)
-            return (Foreign(f"{way}.{name}", value, None, (), value.certain),)
+            member, rows = Foreign(f"{way}.{name}", value, None, (), value.certain), self._evaluator.rows
+            return (*rows.members(value, name), member) if rows and way.startswith(rows.packages) else (member,)
         key = (value, name)
         values = self._memo.get(key)
         if values is None:

@@ -134,7 +134,9 @@ class NameEvaluator(Evaluator):
         name = attribute.name.removeprefix(SETTER)
         if not self.project.lookup(member_key(name)):
             return ()
-        bases = tuple(each for each in self._full.evaluate(file, attribute.base) if type(each) is not Foreign)
+        values, rows = self._full.evaluate(file, attribute.base), self._full.rows
+        objects = (each if type(each) is not Foreign else rows.instance(each) if rows else None for each in values)
+        bases = tuple(filter(None, objects))
         if attribute.role:
             found = self.resolver(file.language).member_in_role(file, bases, attribute) if bases else ()
         else:

@@ -21,6 +21,7 @@ from graphlin.core.link.reads import Presence
 from graphlin.core.link.values import Values
 from graphlin.core.pipeline.stored_findings import encode_findings
 from graphlin.core.system.assembly import Findings, find, mounted
+from graphlin.core.system.data.rules import MapperNames
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.loaded_files import is_loaded, listed_modules, named_modules
 from graphlin.core.system.packs.known_classes import KnownClasses
@@ -82,7 +83,8 @@ def inputs_of(files: ProjectFacts, reads: Iterable[PackedReads]) -> bytes:
 
 def make_evaluator(project: ProjectView, rules: RuleSet, libraries: Mapping[str, str] | None = None) -> Evaluator:
     """Make an evaluator for one file, which knows what the rules for that file's language say of libraries."""
-    return Evaluator(project, RESOLVERS, libraries, rules.derived(KnownClasses).knowledge, rules.table(ValueRule).match)
+    knowledge, formulas = rules.derived(KnownClasses).knowledge, rules.table(ValueRule).match
+    return Evaluator(project, RESOLVERS, libraries, knowledge, formulas, rules.joined(MapperNames))
 
 
 def link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:

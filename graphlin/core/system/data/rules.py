@@ -96,6 +96,19 @@ class ModelField(TableValue):
     relation: bool = False
 
 
+class MapperNames(Rule):
+    """The names by which an object mapper gives rows of a model, so that calls of the model's methods resolve."""
+
+    packages: tuple[str, ...] = ()
+    managers: tuple[str, ...] = ()
+    one_of_argument: tuple[str, ...] = ()
+    many_of_argument: tuple[str, ...] = ()
+    one: tuple[str, ...] = ()
+    many: tuple[str, ...] = ()
+    reverse_keyword: str = ""
+    reverse_suffix: str = ""
+
+
 class LibraryModel(TableValue):
     """A rule that gives the table of an ORM model which a library defines, such as Django's `Group`."""
 

@@ -115,6 +115,7 @@ KINDS: dict[str, type[Rule]] = {
     "database.table": database.NamedTable,
     "database.query": database.QueryStart,
     "database.field": database.ModelField,
+    "database.rows": database.MapperNames,
     "database.model": database.ModelAnnotation,
     "database.model_base": database.ModelBase,
     "database.library_model": database.LibraryModel,
