@@ -184,6 +184,11 @@ def is_anonymous(node: Node) -> bool:
     return "anonymous" in node.details
 
 
+def is_value_or_type(node: Node) -> bool:
+    """Whether a definition holds no code of its own, being a constant, an enum's list of names or a type alias."""
+    return node.kind is Kind.CONSTANT or node.details.get("role") == "type"
+
+
 def short_name(node: Node) -> str:
     return node.name.rpartition(".")[2]
 

@@ -18,13 +18,13 @@ from graphlin.core.link.nodes import code_id
 from graphlin.core.link.reach import own_calls
 from graphlin.core.link.resolver import Package, Unresolved
 from graphlin.core.link.values import Class, Foreign, Function, Values, trail
-from graphlin.model.graph import ENTRY_POINT_KINDS, Classification, Evidence
+from graphlin.model.graph import ENTRY_POINT_KINDS, Classification, Evidence, Relation
 from graphlin.model.ids import NodeId
 
 CONFIRMED = "confirmed_by"
 """The key in an edge's details which says that Jev confirmed an edge that the parser left tentative."""
 
-_CODE = ("module:", "class:", "function:", "folder:", "package:")
+_CODE = ("module:", "class:", "function:", "constant:", "folder:", "package:")
 _EVERYDAY = re.compile(
     r"append|extend|items|keys|values|copy|sort|[lr]?strip|r?split(lines)?|join|format|lower|upper|replace|(en|de)code"
     r"|(starts|ends)_?with|trim|to_?(string|lowercase|uppercase|owned|fixed)|map|filter|reduce|for_?each|includes|slice"
@@ -139,6 +139,8 @@ def _drawn(file: FileFacts, graph: GraphReader) -> tuple[set[Lines], Mapping[Lin
     suspects: defaultdict[Lines, list[NodeId]] = defaultdict(list)
     for owner in range(MODULE, len(file.definitions)):
         for edge in graph.edges_from(code_id(file, owner)):
+            if edge.relation is Relation.DEPENDS_ON and edge.target.startswith(_CODE):
+                continue  # A name that is only used says nothing of a call on its line.
             if edge.classification is Classification.TENTATIVE or CONFIRMED in edge.details:
                 for lines in cited(edge.evidence):
                     suspects[lines].append(edge.target)

@@ -9,14 +9,14 @@ from typing import Generic, TypeVar
 from attrs import evolve, frozen
 
 from graphlin.core.graph.damage import STALE_CAUSE
-from graphlin.model.graph import Edge, Element, Kind, Node, Snapshot
+from graphlin.model.graph import DEFINITION_KINDS, Edge, Element, Kind, Node, Snapshot
 from graphlin.model.ids import NodeId, edge_id
 
 E = TypeVar("E", Node, Edge)
 IsEdited = Callable[[Node, Node], bool]
 """Tells whether the text of a definition changed, given its old node and its new one."""
 _Nodes = Mapping[NodeId, Node]
-_CODE_KINDS = frozenset({Kind.FOLDER, Kind.MODULE, Kind.CLASS, Kind.FUNCTION})
+_CODE_KINDS = frozenset({Kind.FOLDER, Kind.MODULE, *DEFINITION_KINDS})
 
 _Key = Callable[[Node], Hashable | None]
 
@@ -51,8 +51,8 @@ class Diff:
 
 
 def hash_differs(old: Node, new: Node) -> bool:
-    """Whether a function was edited, judged by its hash alone. A class is skipped: its methods report their edits."""
-    return new.kind is Kind.FUNCTION and text_hash(old) != text_hash(new)
+    """Whether a function or constant was edited, judged by its hash alone. A class is left to its methods."""
+    return new.kind in (Kind.FUNCTION, Kind.CONSTANT) and text_hash(old) != text_hash(new)
 
 
 def diff(before: Snapshot, after: Snapshot, is_edited: IsEdited = hash_differs, within: Diff | None = None) -> Diff:
@@ -147,7 +147,7 @@ def _place(node: Node) -> Hashable:
 
 
 def _definition_name(node: Node) -> str | None:
-    return node.name if node.kind in (Kind.CLASS, Kind.FUNCTION) else None
+    return node.name if node.kind in DEFINITION_KINDS else None
 
 
 def _is_same_container(old: Node, new: Node) -> bool:

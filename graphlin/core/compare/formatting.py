@@ -1,4 +1,4 @@
-"""Tells a real edit to a function or class from mere reformatting."""
+"""Tells a real edit to a function, class or constant from mere reformatting."""
 
 import re
 from collections import Counter, defaultdict
@@ -13,7 +13,7 @@ from tree_sitter import Node as SyntaxNode
 from graphlin.core.compare.diff import IsEdited, text_hash
 from graphlin.core.graph.graph import Graph
 from graphlin.core.languages import BY_NAME, language_name, script_language
-from graphlin.model.graph import Kind, Node, Validity
+from graphlin.model.graph import DEFINITION_KINDS, Kind, Node, Validity
 from graphlin.model.ids import NodeId
 
 # Formatters add and drop white space, continuations, semicolons, the bar that opens a long union type, trailing commas
@@ -59,7 +59,7 @@ class EditDetector:
         return partial(self._differs, _OwnText(self.before), _OwnText(after))
 
     def _differs(self, was: "_OwnText", now: "_OwnText", old: Node, new: Node) -> bool:
-        if new.kind not in (Kind.FUNCTION, Kind.CLASS) or new.validity is Validity.STALE:
+        if new.kind not in DEFINITION_KINDS or new.validity is Validity.STALE:
             return False
         version = now.version(new)
         # The hash alone would not do: it is blind to indentation.

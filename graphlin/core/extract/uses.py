@@ -1,7 +1,8 @@
 """Collects a file's uses of names and its constants, and keeps the uses that may lead to a definition."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple, TypeVar
 
 from tree_sitter import Node
 
@@ -23,6 +24,7 @@ from graphlin.core.facts.expressions import (
 from graphlin.core.facts.file import Binding, Call, CallKind, Constant, Definition, NameUse, Trait, UseKind, member_key
 from graphlin.model.graph import Kind
 
+Row = TypeVar("Row")
 _LITERALS = frozenset({Text, Template, Items, Record})
 
 
@@ -41,6 +43,8 @@ class UseTable:
         self._definitions, self._bindings, self._calls = definitions, bindings, calls
         self.noted: list[tuple[Expression, Node, int, int]] = []
         """Each with its syntax node, its owner and its `UseKind`."""
+        self.ignored: set[Expression] = set()
+        """The noted expressions that turned out to be no uses, such as a name that is only exported."""
         self._constants: dict[int, list[int]] = {}
         """The bindings of the constants that hold a use, by its position in `noted`."""
 
@@ -64,81 +68,99 @@ class UseTable:
 
     def add_constant(self, index: int, constant: Constant, since: TableSizes, until: TableSizes) -> None:
         binding, owner = self._bindings[index], constant.parent
-        value = binding.value
-        while type(value) is Name and not value.name and value.bindings:
-            value = self._bindings[value.bindings[0]].value
-        held = [at for at in range(since.uses, until.uses) if self.noted[at][2] == owner]
+        value = self._value_of(binding)
         if constant.kind is Kind.CONSTANT and isinstance(value, Defined | Imported):
             holder = value.definition if type(value) is Defined else owner  # A function holds the type declared for it.
-            for position in held:
-                expression, node, _, kind = self.noted[position]
-                self.noted[position] = expression, node, holder, kind
+            for position in range(since.uses, until.uses):
+                if (use := self.noted[position])[2] == owner:
+                    self.noted[position] = use[0], use[1], holder, use[3]
             return
         binding.constant = constant
         constant.may_be_alias = constant.kind is Kind.CONSTANT and isinstance(value, Name | Attribute)
-        constant.calls = tuple(at for at in range(since.calls, until.calls) if self._calls[at].owner == owner)
-        inner = range(since.definitions, until.definitions)
-        constant.functions = tuple(at for at in inner if self._definitions[at].parent == owner)
-        for position in held:
-            self._constants.setdefault(position, []).append(index)
+        self._hold(index, constant, since, until)
+
+    def extend_constant(self, index: int, constant: Constant, at: Node) -> None:
+        """Let a constant hold the top-level statement around a node, which changes it as `TABLE[key] = value` does."""
+        while not at.type.endswith("statement") and (outer := at.parent) and outer.parent:
+            at = outer
+        until, line = self.sizes(), at.start_point[0] + 1
+        since = TableSizes(
+            until.uses - _count_last(self.noted, lambda use: use[1].start_byte >= at.start_byte),
+            until.calls - _count_last(self._calls, lambda call: call.start_line >= line),
+            until.definitions - _count_last(self._definitions, lambda definition: definition.start_line >= line),
+        )
+        self._hold(index, constant, since, until)
+
+    def sizes(self) -> TableSizes:
+        return TableSizes(len(self.noted), len(self._calls), len(self._definitions))
+
+    def _hold(self, index: int, constant: Constant, since: TableSizes, until: TableSizes) -> None:
+        owner, inner = constant.parent, range(since.definitions, until.definitions)
+        constant.calls += tuple(at for at in range(since.calls, until.calls) if self._calls[at].owner == owner)
+        constant.functions += tuple(at for at in inner if self._definitions[at].parent == owner)
+        for position in range(since.uses, until.uses):
+            if self.noted[position][2] == owner:
+                self._constants.setdefault(position, []).append(index)
+
+    def _value_of(self, binding: Binding) -> Expression | None:
+        """A binding's value, seen through the hidden variables that casts and the like make."""
+        value = binding.value
+        while type(value) is Name and not value.name and value.bindings:
+            value = self._bindings[value.bindings[0]].value
+        return value
 
     def finish(self) -> tuple[NameUse, ...]:
         """List the uses. Of a chain such as `a.b.c` only the whole is listed, and repeats share one row."""
         self._merge_wrapped_functions()
+        bindings, constants, inner = self._bindings, self._constants, self.ignored
         functions = {(each.parent, each.name.rpartition(".")[2]): at for at, each in enumerate(self._definitions)}
         callees = {_named_by(call) for call in self._calls if call.kind != CallKind.IMPLICIT}
+        are_names = list(map(Binding.is_a_name, bindings))
         rows: dict[object, NameUse] = {}
-        inner: set[Expression] = set()
-        for position in range(len(self.noted) - 1, -1, -1):
-            expression, node, owner, kind = self.noted[position]
+        position = len(self.noted)
+        for expression, node, owner, kind in reversed(self.noted):
+            position -= 1
             if expression in inner:
                 continue
             root, names = expression, []
             while type(root) is Attribute:
                 names.append(root.name)
                 inner.add(root := root.base)
-            kind = UseKind.CALLEE if expression in callees else kind
+            is_called = expression in callees
             origin: object = root
-            if type(root) is Name:
-                origin = root.bindings or (root.name, root.role)
-                if root.bindings and not self._may_name(root) and len(names) <= (kind == UseKind.CALLEE):
-                    held = self._bindings[root.bindings[-1]]
-                    wrapped = functions.get((held.owner, root.name)) if type(held.value) is Result else None
-                    if wrapped is None or kind == UseKind.CALLEE:
+            if type(root) is Name and not root.bindings:
+                origin = (root.name, root.role, root.owner) if root.role else root.name
+            elif type(root) is Name:
+                origin, last = root.bindings, root.bindings[-1]
+                if are_names[last] or (len(root.bindings) > 1 and any(map(are_names.__getitem__, root.bindings))):
+                    if is_called and not names and type(bindings[last].value) is Defined:
+                        continue
+                elif len(names) <= is_called:  # A local matters only if it holds a wrapped function of its name.
+                    is_wrapped = not is_called and type(bindings[last].value) is Result
+                    if not is_wrapped or (wrapped := functions.get((bindings[last].owner, root.name))) is None:
                         continue
                     expression = Defined(wrapped)
-            elif type(root) is This:
-                origin = root.definition, root.static, This
-            elif type(root) in _LITERALS or (type(root) is Index and type(root.base) in _LITERALS):
-                continue
-            line = node.end_point[0] + 1 if names else node.start_point[0] + 1
-            for constant in self._constants.get(position, (None,)):
-                key = (origin, owner, constant, kind, *names)
-                if (row := rows.get(key)) is None:
-                    rows[key] = NameUse(expression, owner, [line], kind, constant)
-                elif row.lines[-1] != line:
-                    row.lines.append(line)
+            elif type(root) is not Imported and type(root) is not Defined:
+                if len(names) <= is_called or type(root.base if type(root) is Index else root) in _LITERALS:
+                    continue
+                origin = (This, root.definition, root.static) if type(root) is This else root
+            kind = UseKind.CALLEE if is_called else kind
+            if (row := rows.get(key := (origin, kind, *names))) is None:
+                row = rows[key] = NameUse(expression, kind, [])
+            line = (node.end_point if names else node.start_point)[0] + 1
+            for constant in constants.get(position) or (None,):
+                row.places.append((owner, constant, line))
         for row in rows.values():
-            row.lines.sort()
+            row.places.reverse()
         return tuple(reversed(rows.values()))
-
-    def _may_name(self, name: Name) -> bool:
-        """Whether a variable stands for a definition, a constant or an import. Most are parameters or locals."""
-        for index in name.bindings:
-            binding = self._bindings[index]
-            if binding.owner == MODULE or binding.constant or type(binding.value) in (Defined, Imported):
-                return True
-        return False
 
     def _merge_wrapped_functions(self) -> None:
         """Let a constant such as `View = memo(() => …)` stand for the function that has taken its name."""
-        for binding in self._bindings:
-            if (constant := binding.constant) and constant.kind is Kind.CONSTANT:
-                for definition in map(self._definitions.__getitem__, constant.functions):
-                    if definition.name == constant.name:
-                        constant.kind = Kind.CLASS if definition.traits & Trait.CLASS else Kind.FUNCTION
-                        constant.name = definition.key
-                        break
+        by_name = {each.name: each for each in self._definitions if not each.traits & Trait.INTERFACE}
+        for constant in (each.constant for each in self._bindings):
+            if constant and constant.kind is Kind.CONSTANT and (definition := by_name.get(constant.name)):
+                constant.kind = Kind.CLASS if definition.traits & Trait.CLASS else Kind.FUNCTION
+                constant.name = definition.key
 
     def members(self) -> Iterator[tuple[str, str]]:
         """The entries for the project's index that say which names of attributes may lead to a definition here."""
@@ -152,7 +174,7 @@ class UseTable:
         for binding in self._bindings:
             if binding.constant and "." in binding.constant.name:
                 names.append(binding.constant.name.rpartition(".")[2])
-            elif binding.constant and type(record := binding.value) is Record:  # As in `api = { load, save }`.
+            elif binding.constant and type(record := self._value_of(binding)) is Record:  # `api = { load, save }`
                 pairs = zip(record.keys, record.values, strict=True)
                 names += [value.name for key, value in pairs if type(value) is Name and value.name == key]
         return ((member_key(name), "") for name in dict.fromkeys(names))
@@ -161,3 +183,7 @@ class UseTable:
 def _named_by(call: Call) -> Expression | None:
     """A call's callee, without the type arguments of a class that it constructs."""
     return call.callee.base if call.kind == CallKind.NEW and type(call.callee) is Index else call.callee
+
+
+def _count_last(rows: Sequence[Row], holds: Callable[[Row], bool]) -> int:
+    return len(list(takewhile(holds, reversed(rows))))

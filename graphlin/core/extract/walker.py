@@ -280,9 +280,23 @@ class Walker:
         """Give a new value to a variable that was declared elsewhere."""
         variable = self.scopes.local(name)
         if variable is None:
-            self.scopes.assign_outer(name, self.binding(value, at))
-        else:
-            self.scopes.assign(variable, self.binding(value, at, variable.declared))
+            self.assign_outer(name, value, at)
+            return
+        earlier = self.bindings[variable.reaching[-1]].constant if variable.reaching else None
+        self.scopes.assign(variable, index := self.binding(value, at, variable.declared))
+        if earlier and not earlier.may_be_alias:
+            constant = self.bindings[index].constant = replace(earlier, calls=(), functions=())
+            self.use_table.extend_constant(index, constant, at)
+
+    def assign_outer(self, name: str, value: Expression | None, at: Node) -> None:
+        """Give a new value to a variable of the code around this function. If that is a constant, this uses it."""
+        self.scopes.assign_outer(name, self.binding(value, at))
+        if (
+            (variable := self.scopes.visible(name))
+            and variable.reaching
+            and self.bindings[variable.reaching[-1]].constant
+        ):
+            self.note_use(Name(name, self.owner, variable.reaching[-1:]), at)
 
     def set_item(self, base: Expression | None, key: str | None, value: Expression | None, at: Node) -> None:
         """Record `base[key] = value`, where the base is a variable that holds a literal, or an item of one."""
@@ -315,6 +329,11 @@ class Walker:
     def store(self, base: Expression | None, name: str, value: Expression | None, at: Node) -> None:
         if base is not None:
             self.stores[name] = (*self.stores.get(name, ()), AttributeStore(base, self.binding(value, at)))
+        while isinstance(base, Attribute | Index):
+            base = base.base
+        for index in base.bindings[-1:] if type(base) is Name and self.owner == MODULE else ():
+            if (constant := self.bindings[index].constant) and not constant.may_be_alias:
+                self.use_table.extend_constant(index, constant, at)
 
     def store_item(self, base: Expression | None, key: str, value: Expression | None, at: Node) -> None:
         """Record `base["key"] = value`, to be found as the attribute `key` would be."""
@@ -334,8 +353,15 @@ class Walker:
             self.use_table.noted.append((expression, at, self.scopes.current.owner, kind))
         return expression
 
+    def visit_type(self, node: Node | None) -> Expression | None:
+        """Visit a node in which every name is used only as a type."""
+        outer, self.in_type = self.in_type, True
+        value = self.visit(node)
+        self.in_type = outer
+        return value
+
     def sizes(self) -> TableSizes:
-        return TableSizes(len(self.use_table.noted), len(self.calls), len(self.definitions))
+        return self.use_table.sizes()
 
     def add_constant(
         self,

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from msgspec import Struct
 
-from graphlin.core.facts.expressions import Expression
+from graphlin.core.facts.expressions import MODULE, Defined, Either, Expression, Imported
 from graphlin.model.graph import Kind
 
 
@@ -101,14 +101,12 @@ class Call(_Fact):
 
 
 class NameUse(_Fact):
-    """A name, or a chain of attributes such as `a.b.c`, with the lines at which one definition uses it."""
+    """A name, or a chain of attributes such as `a.b.c`, with all the places where a file uses it in one way."""
 
     expression: Expression
-    owner: int
-    lines: list[int]
-    kind: int = UseKind.VALUE
-    constant: int | None = None
-    """The binding of the constant in whose value it is written."""
+    kind: int
+    places: list[tuple[int, int | None, int]]
+    """Each as its owner, the binding of the constant in whose value it is written if any, and its line."""
 
 
 class Constant(_Fact):
@@ -139,6 +137,12 @@ class Binding(_Fact, omit_defaults=True):
     constant: Constant | None = None
     is_conditional: bool = False
     """It lies in a branch, such as an arm of an `if`."""
+
+    def is_a_name(self) -> bool:
+        """Whether it gives a name to a definition, a constant or an import, unlike a parameter or a local variable."""
+        value = self.value
+        is_timed = type(value) is Either and value.is_timed  # It stands for the bindings of an outer variable.
+        return self.owner == MODULE or is_timed or type(value) in (Defined, Imported) or self.constant is not None
 
 
 def store_key(name: str) -> str:

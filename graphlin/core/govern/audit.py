@@ -7,7 +7,16 @@ from functools import cache
 from graphlin.core.graph.index import RevisionIndex, is_test
 from graphlin.core.graph.traversal import reachable
 from graphlin.core.system.data.migrations import is_migration
-from graphlin.model.graph import ENTRY_POINT_KINDS, Edge, Kind, Node, Relation, author_of, is_anonymous
+from graphlin.model.graph import (
+    ENTRY_POINT_KINDS,
+    Edge,
+    Kind,
+    Node,
+    Relation,
+    author_of,
+    is_anonymous,
+    is_value_or_type,
+)
 from graphlin.model.ids import NodeId
 
 _NAMING_NEEDS_AN_IMPORT = frozenset({"python", "javascript", "typescript"})
@@ -63,7 +72,7 @@ def orphans(index: RevisionIndex) -> Iterator[Node]:
     for module in index.modules:
         if module.id in joined or is_test(module) or is_migration(module.path or ""):
             continue
-        inside = index.graph.children(module.id)
+        inside = [node for node in index.graph.children(module.id) if not is_value_or_type(node)]  # Tools read these.
         runs_itself = any(edge.relation is Relation.CALLS for edge in index.graph.edges_from(module.id))
         is_entry_point = any(node.kind in ENTRY_POINT_KINDS or node.name.lower() == "main" for node in inside)
         if inside and not runs_itself and not is_entry_point:

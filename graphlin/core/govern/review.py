@@ -13,11 +13,21 @@ from graphlin.core.queries.covering import covering_tests
 from graphlin.core.queries.impact import Hit, contents, impact, through_data
 from graphlin.core.queries.lookups import mention
 from graphlin.core.queries.results import NodeSummary
-from graphlin.model.graph import ENTRY_POINT_KINDS, SYSTEM_KINDS, Classification, Edge, Evidence, Kind, Node, Relation
+from graphlin.model.graph import (
+    DEFINITION_KINDS,
+    ENTRY_POINT_KINDS,
+    SYSTEM_KINDS,
+    Classification,
+    Edge,
+    Evidence,
+    Kind,
+    Node,
+    Relation,
+)
 from graphlin.model.ids import NodeId
 
 _ADVERBS = {Change.ADDED: "now", Change.REMOVED: "no longer", Change.MODIFIED: "still"}
-_CODE = (Kind.MODULE, Kind.CLASS, Kind.FUNCTION)
+_CODE = (Kind.MODULE, *DEFINITION_KINDS)
 
 
 @frozen
@@ -85,7 +95,7 @@ def reach(before: GraphReader, after: GraphReader, changes: Diff) -> Reach:
     kinds = {item.element.id: item.element.kind for item in changes.nodes}
     touched = {item.element.id for item in changes.nodes if item.change is not Change.UNCHANGED}
     touched |= {item.element.source for item in changes.edges if item.change is not Change.UNCHANGED}
-    seeds = sorted(id for id in touched if kinds[id] in (Kind.FUNCTION, Kind.CLASS, *ENTRANCE_KINDS))
+    seeds = sorted(id for id in touched if kinds[id] in (*DEFINITION_KINDS, *ENTRANCE_KINDS))
     index = RevisionIndex(after)
     hits = _hits(index, seeds)
     if any(Change.REMOVED in (item.change for item in group) for group in (changes.nodes, changes.edges)):

@@ -1,6 +1,6 @@
 """Describes nodes, edges and places in words, such as "vote now writes table votes"."""
 
-from graphlin.model.graph import SYSTEM_KINDS, Kind, Node, Relation
+from graphlin.model.graph import DEFINITION_KINDS, SYSTEM_KINDS, Kind, Node, Relation
 
 _MAX_DESCRIPTION = 160
 _VERBS = {Relation.PUBLISHES: "publishes to", Relation.DEPENDS_ON: "depends on"}
@@ -9,7 +9,7 @@ _VERBS = {Relation.PUBLISHES: "publishes to", Relation.DEPENDS_ON: "depends on"}
 def noun(node: Node) -> str:
     if node.kind in (Kind.MODULE, Kind.FOLDER):
         return node.path or node.name
-    return node.name if node.kind in (*SYSTEM_KINDS, Kind.FUNCTION, Kind.CLASS) else f"{node.kind} {node.name}"
+    return node.name if node.kind in (*SYSTEM_KINDS, *DEFINITION_KINDS) else f"{node.kind} {node.name}"
 
 
 def sentence(source: Node, relation: Relation, target: Node, adverb: str = "") -> str:

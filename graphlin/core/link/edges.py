@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 
 from attrs import frozen
@@ -13,7 +13,7 @@ from graphlin.core.facts.file import CallKind, FileFacts, Trait, UseKind
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.limits import Limit
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.nodes import cite, code_id, constant_id, is_module
+from graphlin.core.link.nodes import cite, code_id, is_module
 from graphlin.core.link.reach import (
     CausedCall,
     Reached,
@@ -23,8 +23,17 @@ from graphlin.core.link.reach import (
     wrapped_calls,
 )
 from graphlin.core.link.resolver import Folder, Package, Target
-from graphlin.core.link.uses import Named, NameEvaluator
-from graphlin.core.link.values import Class, Foreign, Function, Module, NamedValue, Site, Value, Values
+from graphlin.core.link.uses import ModulesBehind, NameEvaluator
+from graphlin.core.link.values import (
+    MAX_CERTAIN_CALLEES,
+    Class,
+    Foreign,
+    Function,
+    Module,
+    Site,
+    Value,
+    Values,
+)
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import (
     CALLBACK,
@@ -43,8 +52,6 @@ from graphlin.model.ids import NodeId, edge_id, node_id
 
 EVIDENCE = Limit(4_000, "places that support one edge")
 _WORK_AN_EDGE = 25
-MAX_CERTAIN_CALLEES = 3
-"""A call that may reach more definitions than this is tentative for each."""
 
 
 @frozen
@@ -110,14 +117,21 @@ def _may_run(edge: Edge) -> bool:
 _decode_calls = msgpack.Decoder(list[tuple[NodeId, NodeId]]).decode
 
 
-def link_file(evaluator: Evaluator, file: FileFacts, callees: Mapping[int, Values], *, is_product: bool) -> FileLinks:
+def link_file(
+    evaluator: Evaluator,
+    file: FileFacts,
+    callees: Mapping[int, Values],
+    modules_behind: ModulesBehind,
+    *,
+    is_product: bool,
+) -> FileLinks:
     links = _Links(evaluator, file, is_product)
     reached = ((Site(file, file.calls[index]), values) for index, values in callees.items())
     for add in (
         links.add_imports,
         links.add_bases,
         partial(links.add_calls, reached),
-        partial(links.add_uses, callees),
+        partial(links.add_uses, callees, modules_behind),
     ):
         with evaluator.budget(file):
             add()
@@ -187,7 +201,8 @@ class _Links:
     def add_calls(self, reached: Iterable[Reached]) -> None:
         file = self._file
         for user, function, line in self._resolver.implied_uses(file):
-            self._add_use(code_id(file, user), Relation.DEPENDS_ON, function, [line], 1)
+            if (source := code_id(file, user)) != (target := code_id(function.file, function.index)):
+                self._add(source, Relation.DEPENDS_ON, target, cite(file, line, line), function.doubtful)
         for site, function in self._resolver.implied_calls(file):
             self._add_at(site, Relation.CALLS, function)
         for site, callees in reached:
@@ -199,55 +214,16 @@ class _Links:
                 self._unresolved_calls[call.name or "(expression)"] += 1
                 self._open_calls[call.owner, call.name] = None
 
-    def add_uses(self, callees: Mapping[int, Values]) -> None:
-        names = NameEvaluator(self._evaluator)
+    def add_uses(self, callees: Mapping[int, Values], modules_behind: ModulesBehind) -> None:
+        names, cited = NameEvaluator(self._evaluator, modules_behind), cache(partial(cite, self._file))
         try:
-            self._add_uses(names, self._add_constants(names, callees))
+            for source, relation, target, line, kind, is_doubtful in names.edges(self._file, callees, self._aliases):
+                is_called = kind == UseKind.CALLEE and relation is Relation.DEPENDS_ON
+                stronger = Relation.CALLS if is_called else Relation.EXTENDS  # It says as much already.
+                if source != target and (source, stronger, target) not in self._accepted:
+                    self._add(source, relation, target, cited(line, line), is_doubtful, kind == UseKind.TYPE)
         finally:
             names.release()
-
-    def _add_constants(self, names: NameEvaluator, callees: Mapping[int, Values]) -> dict[int | None, NodeId]:
-        """Add each constant's edges to what its value calls or defines, and give its id by its binding."""
-        file, ids = self._file, dict[int | None, NodeId]()
-        for index, binding in enumerate(file.bindings):
-            if (constant := binding.constant) is None:
-                continue
-            if NamedValue(file, constant.kind, constant.name) not in names.binding(file, index, None):
-                self._aliases.add(index)
-                continue
-            source = ids[index] = constant_id(file, constant.kind, constant.name)
-            found: list[tuple[Values, int]] = [
-                (callees.get(at, ()), file.calls[at].start_line) for at in constant.calls
-            ]
-            found += [((Function(file, at),), file.definitions[at].start_line) for at in constant.functions]
-            found += [(names.evaluate(file, binding.value), binding.line)] if constant.may_be_alias else []
-            for values, line in found:
-                targets = [each for each in values if isinstance(each, Named)]
-                for target in targets:
-                    self._add_use(source, Relation.DEPENDS_ON, target, [line], len(set(map(_id_of, targets))))
-        return ids
-
-    def _add_uses(self, names: NameEvaluator, constants: Mapping[int | None, NodeId]) -> None:
-        file = self._file
-        for use in file.uses:
-            for relation, target, choices in names.used(file, use):
-                owner, is_type = code_id(file, use.owner), use.kind == UseKind.TYPE
-                source = constants.get(use.constant, owner)
-                if relation is Relation.CALLS and not is_type:
-                    self._add_use(owner, relation, target, use.lines, choices)
-                    if source == owner:
-                        continue
-                if use.kind != UseKind.CALLEE or (source, Relation.CALLS, _id_of(target)) not in self._accepted:
-                    self._add_use(source, Relation.DEPENDS_ON, target, use.lines, choices, is_type)
-
-    def _add_use(
-        self, source: NodeId, relation: Relation, named: Named, lines: list[int], choices: int, is_type: bool = False
-    ) -> None:
-        target = _id_of(named)
-        if source != target and (source, Relation.EXTENDS, target) not in self._edges:
-            doubtful = choices > MAX_CERTAIN_CALLEES or (type(named) is Function and named.doubtful)
-            for line in lines:
-                self._add(source, relation, target, cite(self._file, line, line), doubtful, is_type)
 
     def _add_call(self, site: Site, callees: tuple[Class | Function, ...]) -> None:
         relation = Relation.DEPENDS_ON if site.call.kind == CallKind.ANNOTATION else Relation.CALLS
@@ -369,12 +345,6 @@ class _Links:
         cited = self._edges.setdefault(key, {})
         cited[evidence] = None
         return cited
-
-
-def _id_of(named: Named) -> NodeId:
-    if isinstance(named, NamedValue):
-        return constant_id(named.file, named.kind, named.name)
-    return code_id(named.file, named.index)
 
 
 def _is_surely_foreign(callee: Value) -> bool:

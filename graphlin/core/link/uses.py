@@ -1,6 +1,7 @@
 """Finds the definitions that a file names without calling them, and the getters and setters that it runs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, partial
 
 from graphlin.core.facts.expressions import (
     MODULE,
@@ -18,7 +19,9 @@ from graphlin.core.facts.expressions import (
 from graphlin.core.facts.file import Binding, CallKind, FileFacts, NameUse, Trait, UseKind, member_key
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.members import Lineage, Members
+from graphlin.core.link.nodes import code_id, constant_id
 from graphlin.core.link.values import (
+    MAX_CERTAIN_CALLEES,
     Class,
     Foreign,
     Frame,
@@ -32,8 +35,13 @@ from graphlin.core.link.values import (
     merge,
 )
 from graphlin.model.graph import Kind, Relation
+from graphlin.model.ids import NodeId
 
 Named = Class | Function | NamedValue
+UseEdge = tuple[NodeId, Relation, NodeId, int, int, bool]
+"""An edge's source, relation and target, with its line, its `UseKind` and whether it is in doubt."""
+ModulesBehind = Callable[[str], Iterable[FileFacts]]
+"""Takes the name of a library's object, and gives the modules of the project whose names are its attributes."""
 _GROUPS_OF_NAMES = (Module, Namespace, Literal)
 
 
@@ -60,9 +68,9 @@ class NameEvaluator(Evaluator):
     So each language's resolver serves for uses as it does for calls.
     """
 
-    def __init__(self, full: Evaluator) -> None:
+    def __init__(self, full: Evaluator, modules_behind: ModulesBehind) -> None:
         super().__init__(full.project, full.languages, None, full.pack_knowledge)
-        self._full = full
+        self._full, self._modules_behind = full, modules_behind
         self.members = _NamedMembers(self, full.members)
 
     def spend(self, steps: int) -> None:
@@ -95,32 +103,64 @@ class NameEvaluator(Evaluator):
                     values = self.memo[binding] = found
         return values
 
-    def used(self, file: FileFacts, use: NameUse) -> Iterator[tuple[Relation, Named, int]]:
-        """What a use refers to at each step of `a.b.c`, with how many things that step may refer to."""
+    def edges(self, file: FileFacts, callees: Mapping[int, Values], aliases: set[int]) -> Iterator[UseEdge]:
+        """The edges for a file's constants and uses. The bindings that prove to be no constants go into `aliases`."""
+        constants: dict[int | None, NodeId] = {}
+        for index, binding in enumerate(file.bindings):
+            if (constant := binding.constant) is None:
+                continue
+            if (itself := NamedValue(file, constant.kind, constant.name)) not in self.binding(file, index, None):
+                aliases.add(index)
+                continue
+            source = constants[index] = _id_of(itself)
+            found = [(callees.get(at, ()), file.calls[at].start_line) for at in constant.calls]
+            found += [((self.defined(file, at),), file.definitions[at].start_line) for at in constant.functions]
+            found += [(self.evaluate(file, binding.value), binding.line)] if constant.may_be_alias else []
+            for values, line in found:
+                for _, target, is_doubtful in _targets(values):
+                    yield source, Relation.DEPENDS_ON, target, line, UseKind.VALUE, is_doubtful
+        owners = cache(partial(code_id, file))
+        for use in file.uses:
+            for is_run, target, is_doubtful in self._used(file, use):
+                for owner, holder, line in use.places:
+                    if is_run:
+                        yield owners(owner), Relation.CALLS, target, line, use.kind, is_doubtful
+                    if holder in constants or not is_run:
+                        yield (
+                            constants.get(holder) or owners(owner),
+                            Relation.DEPENDS_ON,
+                            target,
+                            line,
+                            use.kind,
+                            is_doubtful,
+                        )
+
+    def _used(self, file: FileFacts, use: NameUse) -> Iterator[tuple[bool, NodeId, bool]]:
+        """What each step of `a.b.c` refers to, as whether the use runs it, its id, and whether it is in doubt."""
         steps = [use.expression]
-        while type(steps[-1]) is Attribute:
-            steps.append(steps[-1].base)
+        while type(last := steps[-1]) is Attribute:
+            steps.append(last.base)
         values: Values = ()
         for step in reversed(steps):
             is_called = step is use.expression and use.kind == UseKind.CALLEE
+            first = values[0] if values else None
             if type(step) is Name and step.role == Role.VALUE and not step.bindings:
                 values = self._field_or_class(file, step)
             elif type(step) is not Attribute:
                 values = self.evaluate(file, step) if _is_direct(file, step) else ()
-            elif values and all(type(each) in _GROUPS_OF_NAMES for each in values):
+            elif first and all(type(each) in _GROUPS_OF_NAMES for each in values):
                 values = self.evaluate(file, step)
-            elif is_called or (values and all(type(each) is Foreign and each.certain for each in values)):
-                values = () if is_called else values
+            elif type(first) is Foreign and first.certain and len(values) == 1:
+                found = (self.members.of(Module(each), step.name) for each in self._modules_behind(first.name))
+                values = next(filter(None, found), ()) or self.members.of(first, step.name)
             else:
-                values = self._member(file, step)
-            named = [each for each in values if type(each) in (Class, Function, NamedValue)]
-            for each in named:
-                assert isinstance(each, Named)
-                if type(each) is Function and each.definition.traits & (Trait.GETTER | Trait.SETTER):
-                    is_run = type(step) is not Name or not step.bindings  # Unlike the `size` of `@size.setter`.
-                    yield from [(Relation.CALLS, each, len(named))] * is_run
-                elif type(each) is NamedValue or not is_called:
-                    yield Relation.DEPENDS_ON, each, len(named)
+                values = () if is_called else self._member(file, step)
+            for named, target, is_doubtful in _targets(values) if values else ():
+                if type(named) is Function and named.definition.traits & (Trait.GETTER | Trait.SETTER):
+                    if type(step) is not Name or not step.bindings:  # Unlike the `size` of `@size.setter`.
+                        yield use.kind != UseKind.TYPE, target, is_doubtful
+                elif type(named) is NamedValue or not is_called:
+                    yield False, target, is_doubtful
 
     def _field_or_class(self, file: FileFacts, name: Name) -> Values:
         """The definitions that a bare name means, in a language where it may as well be a field of `this`."""
@@ -142,18 +182,14 @@ class NameEvaluator(Evaluator):
         else:
             found = merge([self.members.of(base, attribute.name) for base in bases])
         # What merely flows into a field was named elsewhere.
-        named = {_identity(each): each for each in found if isinstance(each, Named) and _short_name(each) == name}
-        return tuple(named.values())
+        return tuple(each for each in found if isinstance(each, Named) and _short_name(each) == name)
 
 
 def _is_direct(file: FileFacts, root: Expression) -> bool:
     """Whether the start of a chain names a definition itself, unlike a local variable that may hold one."""
     if type(root) is not Name:
         return type(root) in (Defined, Imported)
-    bindings = [file.bindings[at] for at in root.bindings]
-    return not bindings or any(
-        each.constant or each.owner == MODULE or type(each.value) in (Defined, Imported) for each in bindings
-    )
+    return not root.bindings or any(file.bindings[at].is_a_name() for at in root.bindings)
 
 
 def _is_alias(file: FileFacts, binding: Binding, values: Values) -> bool:
@@ -168,8 +204,17 @@ def _is_alias(file: FileFacts, binding: Binding, values: Values) -> bool:
     )
 
 
-def _identity(named: Named) -> object:
-    return named if isinstance(named, NamedValue) else (named.file, named.index)
+def _targets(values: Values) -> list[tuple[Named, NodeId, bool]]:
+    """The definitions among some values, each with its id and with whether an edge to it is in doubt."""
+    by_id = {_id_of(each): each for each in values if isinstance(each, Named)}
+    are_many = len(by_id) > MAX_CERTAIN_CALLEES
+    return [(each, id, are_many or (type(each) is Function and each.doubtful)) for id, each in by_id.items()]
+
+
+def _id_of(named: Named) -> NodeId:
+    if isinstance(named, NamedValue):
+        return constant_id(named.file, named.kind, named.name)
+    return code_id(named.file, named.index)
 
 
 def _short_name(named: Named) -> str:

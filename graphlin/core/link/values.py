@@ -14,6 +14,8 @@ from graphlin.core.limits import Limit
 from graphlin.model.graph import Kind
 
 VALUES = Limit(1_000, "possible values of one expression")
+MAX_CERTAIN_CALLEES = 3
+"""A call or a use that may reach more definitions than this is tentative for each."""
 
 
 class Frame:

@@ -1,6 +1,7 @@
 """Resolves one file's imports and calls into edges, then looks in it for routes, queries, requests and the like."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from hashlib import blake2b
 
 from attrs import evolve
@@ -27,6 +28,7 @@ from graphlin.core.system.loaded_files import is_loaded, listed_modules, named_m
 from graphlin.core.system.packs.known_classes import KnownClasses
 from graphlin.core.system.packs.rules import OwnLibrary, RuleSet, library_of
 from graphlin.core.system.testing.finding import find_in_tests
+from graphlin.core.system.texts import settings_modules
 from graphlin.core.system.value_rules import ValueRule
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims
@@ -107,7 +109,8 @@ def _link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
     try:
         kind = _kind_of(evaluator, file, rules)
         callees = own_calls(evaluator, file)
-        links = link_file(evaluator, file, callees, is_product=kind is FileKind.PRODUCT or is_used)
+        settings = partial(settings_modules, project, rules.for_language(file.language))
+        links = link_file(evaluator, file, callees, settings, is_product=kind is FileKind.PRODUCT or is_used)
         named = named_modules(evaluator, rules.for_language(file.language), file)
         gaps, uses = links.gaps, FileUses.of(links, (NodeId(f"module:{each}") for each in named))
         if kind is FileKind.PRODUCT or is_used:

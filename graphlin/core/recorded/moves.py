@@ -16,7 +16,7 @@ from graphlin.core.graph.reader import GraphReader
 from graphlin.core.graph.traversal import reachable
 from graphlin.core.link.nodes import definition_nodes, folders_of
 from graphlin.core.snippets import snippet_hash
-from graphlin.model.graph import Kind, Node
+from graphlin.model.graph import DEFINITION_KINDS, Kind, Node
 from graphlin.model.ids import NodeId, node_id
 
 Outline = dict[NodeId, Node]
@@ -24,7 +24,6 @@ Outline = dict[NodeId, Node]
 NewIds = dict[NodeId, NodeId]
 """The new id of each node that moved, by its old id."""
 
-_DEFINITIONS = (Kind.CLASS, Kind.FUNCTION)
 _EMPTY = snippet_hash(b"", 1, 1)
 _REMEMBERED_CHANGES = 20
 
@@ -128,7 +127,7 @@ def renamed_by_upgrade(file: FileFacts, before: Outline, absent: Iterable[NodeId
 def outline(graph: GraphReader, paths: Collection[str]) -> Outline:
     def definitions_in(id: NodeId) -> Iterator[Node]:
         for child in graph.children(id):
-            if child.kind in _DEFINITIONS:
+            if child.kind in DEFINITION_KINDS:
                 yield from (child, *definitions_in(child.id))
 
     folders = {node_id(Kind.FOLDER, folder) for path in paths for folder in folders_of(path)}
@@ -145,7 +144,7 @@ def ids_along(path: str) -> list[NodeId]:
 def path_of(id: str) -> str:
     """The path within the id of a folder, module or definition. Other ids hold none, and give an empty string."""
     kind, _, key = id.partition(":")
-    if kind in _DEFINITIONS:
+    if kind in DEFINITION_KINDS:
         # A private method's name begins with `#`.
         return key.replace(".#", ".").rpartition("#")[0]
     return key if kind in (Kind.FOLDER, Kind.MODULE) else ""

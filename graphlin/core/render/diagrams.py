@@ -21,6 +21,7 @@ _SHAPES = {
     Kind.MODULE: ("[{}]", "note"),
     Kind.CLASS: ("[[{}]]", "box"),
     Kind.FUNCTION: ("({})", "ellipse"),
+    Kind.CONSTANT: ("[{}]", "plain"),
     Kind.PACKAGE: ("[\\{}/]", "box3d"),
     **dict.fromkeys(ENTRY_POINT_KINDS, (">{}]", "rarrow")),
     Kind.TABLE: ("[/{}/]", "parallelogram"),

@@ -6,9 +6,11 @@ from itertools import chain, product
 from math import prod
 
 from graphlin.core.facts.expressions import Attribute, Expression, Items, Name, Number, Template, Text
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.project import ProjectView
 from graphlin.core.link.values import Foreign, Literal, Module, Site, Value, Values, trail
 from graphlin.core.privacy import holds_secret
 from graphlin.core.system.addresses import PLACEHOLDER, bare_address, is_url_name, resolved_url
@@ -219,11 +221,17 @@ class StringReader:
 
     def module_setting(self, rule: SettingsModuleRule, name: str) -> Values:
         """What the project's settings module, such as Django's `settings.py`, assigns to a name."""
-        project = self._evaluator.project
+        files = settings_modules(self._evaluator.project, self._rules, rule.name)
+        return next(filter(None, (self._evaluator.members.of(Module(file), name) for file in files)), ())
+
+
+def settings_modules(project: ProjectView, rules: RuleSet, name: str) -> Iterator[FileFacts]:
+    """The modules of the project from which a library's object of this name takes its attributes, likeliest first."""
+    for rule in (each for each in rules.all(SettingsModuleRule) if each.name == name):
         modules = dict.fromkeys(place.partition("/")[0].removesuffix(".py") for place in rule.files)
         homes = (home for module in modules for home in project.lookup(f"py:{module}"))
         files = (project.file(f"{home}/{place}".lstrip("/")) for home in homes for place in rule.files)
-        return next(filter(None, (self._evaluator.members.of(Module(file), name) for file in files if file)), ())
+        yield from filter(None, files)
 
 
 def _unless_secret(hole: Expression | None, strings: PartialStrings) -> PartialStrings:

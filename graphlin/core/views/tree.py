@@ -8,10 +8,12 @@ from attrs import evolve, frozen
 
 from graphlin.core.graph.index import RUNNING_KINDS, Folders, RevisionIndex, is_test
 from graphlin.core.views.scene import ViewFilter
-from graphlin.model.graph import Classification, Edge, Kind, Node, is_doubtful
+from graphlin.model.graph import Classification, Edge, Kind, Node, is_doubtful, is_value_or_type
 from graphlin.model.ids import NodeId, node_id
 
 MAX_BOXES_PER_LEVEL = 36
+_FEW_CONSTANTS = 3
+"""With more than these, a module's constants and type aliases share one box beside its code."""
 
 Scope = NodeId | None
 """The service inside which code is seen; None for code seen as it lies on disk, and for all that is not code."""
@@ -142,6 +144,10 @@ class Tree:
         return self.lens.tentative or item.node is None or item.node.classification is Classification.ACCEPTED
 
     def _within_limit(self, parent: str | None, items: list[TreeItem]) -> Sequence[TreeItem]:
+        values = tuple(item for item in items if _is_value(item))
+        if _FEW_CONSTANTS < len(values) < len(items):
+            code = [item for item in items if not _is_value(item)]
+            return [*self._within_limit(parent, code), more_box(f"{parent or ''}=", values)]
         if len(items) <= MAX_BOXES_PER_LEVEL:
             return items
         largest = {item.id for item in sorted(items, key=self._prominence)[: MAX_BOXES_PER_LEVEL - 1]}
@@ -157,7 +163,13 @@ class Tree:
 
 
 def more_box(id: str, folded: tuple[TreeItem, ...]) -> TreeItem:
-    return TreeItem(id, f"{len(folded)} more", None, folded[0].scope, folded)
+    kinds = sorted({"constants" if item.node and item.node.kind is Kind.CONSTANT else "types" for item in folded})
+    name = " and ".join(kinds) if id.endswith("=") else "more"
+    return TreeItem(id, f"{len(folded)} {name}", None, folded[0].scope, folded)
+
+
+def _is_value(item: TreeItem) -> bool:
+    return item.node is not None and is_value_or_type(item.node)
 
 
 def serves(node: Node, scope: Scope) -> bool:

@@ -22,7 +22,7 @@ from graphlin.core.recorded.moves import (
     renamed_by_upgrade,
 )
 from graphlin.model.errors import UserError
-from graphlin.model.graph import DEFINITION_KINDS, Kind, Node
+from graphlin.model.graph import DEFINITION_KINDS, Node
 from graphlin.model.ids import NodeId
 from graphlin.model.policy import Policy
 from graphlin.model.recorded import Fact, anchors_of, references_of
@@ -161,7 +161,7 @@ def _outlines_since(view: WorkspaceView, files: FilesAt, lost: Collection[NodeId
     before = _outline_at(view, files, left)
     if before.keys().isdisjoint(lost):
         return {}, {}
-    names = {before[id].name for id in lost if id in before and before[id].kind in (Kind.CLASS, Kind.FUNCTION)}
+    names = {before[id].name for id in lost if id in before and before[id].kind in DEFINITION_KINDS}
     found = (node for name in names for node in view.graph.search(name, _MAX_NAMESAKES) if node.name == name)
     entered = {node.path for node in found if node.path and node.path in files.paths} - left
     before |= _outline_at(view, files, entered)

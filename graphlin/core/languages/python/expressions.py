@@ -119,10 +119,7 @@ class PythonExpressionWalker(Walker):
         return Items((Spread(base),), ordered=False) if children and children[0].type == "slice" else Index(base, keys)
 
     def on_type(self, node: Node) -> Expression | None:
-        was_in_type, self.in_type = self.in_type, True
-        value = self.visit_children(node)
-        self.in_type = was_in_type
-        return value
+        return self.visit_type(node.named_child(0))
 
     def on_generic_type(self, node: Node) -> Expression | None:
         base = self.visit(node.child(0))
@@ -211,6 +208,10 @@ class PythonExpressionWalker(Walker):
         for option in self.text(node).strip("\"'").split("|"):
             if _DOTTED.fullmatch(option := option.strip()) and option != "None":
                 options.append(self.dotted_name(option, node))
+            elif "Literal[" not in option:  # As in "list[User]". Only known names are kept, since names are stored.
+                for name in _DOTTED.findall(option):
+                    if self.scopes.visible(name.partition(".")[0]):
+                        self.dotted_name(name, node)
         return Either(tuple(options)) if options else None
 
     def dotted_name(self, written: str, at: Node) -> Expression:

@@ -27,12 +27,12 @@ from graphlin.core.facts.expressions import (
 from graphlin.core.facts.file import CallKind, Parameter, Trait
 from graphlin.core.languages.python.expressions import any_of
 from graphlin.core.languages.python.resolver import TOP
-from graphlin.core.languages.python.types import PythonTypeWalker
+from graphlin.core.languages.python.types import PythonTypeWalker, is_named_type
 
 _SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
 _GETTER = re.compile(r"(?i)\w*property|(cached|declared)_attr|computed_field|reify|lazy_attribute|getter")
 """The decorators that make a method a getter, such as `cached_property` and `hybrid_property`."""
-_NOT_THE_DEFINITION = frozenset({"setter", "deleter", "overload"})
+_NOT_THE_DEFINITION = frozenset({"setter", "deleter", "overload", "expression", "comparator", "update_expression"})
 """Decorators of a definition that leaves its name's meaning to another."""
 _LEAVING = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 _IMPLICITLY_STATIC = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
@@ -214,12 +214,13 @@ class PythonWalker(PythonTypeWalker):
     def on_assignment(self, node: Node) -> Expression | None:
         left, right = node.child(0) or node, node.child_by_field_name("right")
         since, declared = self.sizes() if self.owner == MODULE else None, self.field(node, "type")
+        is_type = since is not None and is_named_type(self.field_text(node, "type"), self.text(right))
         while right is not None and right.type == "parenthesized_expression":
             right = parts(right)[0]
         if right is not None and right.type == "lambda" and left.type == "identifier":
             value: Expression | None = self.on_lambda(right, self.text(left))
         else:
-            value = self.visit(right)
+            value = self.visit_type(right) if is_type and right else self.visit(right)
         if right is not None and right.type == "assignment" and right.descendant_count > MAX_COPIED:
             value = self.hold(value, right)  # Facts are stored as trees, so each target would get a copy.
         if type(declared) is Name and declared.name in ("TypeAlias", "Final", "ClassVar"):
@@ -230,7 +231,6 @@ class PythonWalker(PythonTypeWalker):
             return value
         until, first = self.sizes(), len(self.bindings)
         self._assign(left, value, declared)
-        is_type = self.field_text(node, "type").endswith("TypeAlias") or self.is_named_type(value)
         for name in (left,) if left.type == "identifier" else parts(left) if left.type in _SEQUENCES else ():
             variable = self.scopes.module.variables.get(written := self.text(name))
             if variable and variable.reaching[-1] >= first and written not in ("_", "__all__"):
@@ -277,7 +277,7 @@ class PythonWalker(PythonTypeWalker):
 
     def _bind(self, name: str, value: Expression | None, at: Node, declared: Expression | None = None) -> None:
         if self._outer_names and (self.owner, name) in self._outer_names:
-            self.scopes.assign_outer(name, self.binding(value, at))
+            self.assign_outer(name, value, at)
         else:
             known = self.scopes.current.variables.get(name)
             self.declare(name, value, at, declared or (known.declared if known else None))

@@ -7,18 +7,18 @@ from tree_sitter import Node
 
 from graphlin.core.extract.scopes import Narrowing
 from graphlin.core.extract.walker import parts
-from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Index, Name, Result, TypeArgument
+from graphlin.core.facts.expressions import MODULE, Expression, Result, TypeArgument
 from graphlin.core.languages.python.expressions import PythonExpressionWalker, any_of
 
 BUILTINS = frozenset(vars(builtins))
 _WORD = re.compile(r"\w+")
 _LISTS_THEM = re.compile(r"\b(?:Generic|Protocol)\[([^]]*)")
-_MAKES_A_TYPE = frozenset(
-    {"NewType", "TypeAliasType", "TypedDict", "NamedTuple", "namedtuple", "Enum", "IntEnum", "StrEnum"}
+_MAKES_A_TYPE = re.compile(
+    r"(\w+\.)?((NewType|TypeAliasType|TypedDict|NamedTuple|namedtuple|(Int|Str)?Enum)\(|"
+    r"(Union|Optional|Literal|Annotated|Callable|Awaitable|Iterable|Sequence|Mapping|(?i:list|dict|set|tuple|type))\[)"
 )
-_GENERIC = re.compile(
-    r"Union|Optional|Literal|Annotated|Callable|Awaitable|Iterable|Sequence|Mapping|(?i:list|dict|set|tuple|type)"
-)
+_CLASS = r"(\w+\.)*([A-Z]\w*[a-z]\w*|int|str|float|bool|bytes|list|dict)(\[[^|]*\])?"
+_UNION = re.compile(rf"\(?\s*{_CLASS}(\s*\|\s*{_CLASS})++\s*\)?")
 
 
 class PythonTypeWalker(PythonExpressionWalker):
@@ -37,12 +37,6 @@ class PythonTypeWalker(PythonExpressionWalker):
 
     def is_type_variable(self, target: Node) -> bool:
         return self.text(target) in self._type_variables
-
-    def is_named_type(self, value: Expression | None) -> bool:
-        """Whether a value that is assigned to a name is plainly a type, as `NewType(…)` or `Union[A, B]` is."""
-        if type(value) is Index:
-            return isinstance(value.base, Name | Attribute) and bool(_GENERIC.fullmatch(value.base.name))
-        return type(value) is Result and self.calls[value.call].name in _MAKES_A_TYPE
 
     def add_type_parameters(self, node: Node) -> list[TypeArgument]:
         """Bring the type parameters of a class or function, such as `T` in `def f[T]`, into scope."""
@@ -83,6 +77,11 @@ class PythonTypeWalker(PythonExpressionWalker):
     def _may_be_own_class(self, node: Node) -> bool:
         written = self.text(node)
         return written.replace(".", "").isidentifier() and written not in BUILTINS
+
+
+def is_named_type(annotation: str, value: str) -> bool:
+    """Whether an assignment, going by its text, names a type, as `NewType(…)`, `Union[A, B]` and `A | B` do."""
+    return annotation.endswith("TypeAlias") or bool(_MAKES_A_TYPE.match(value) or _UNION.fullmatch(value))
 
 
 def _alternatives(classes: Node) -> list[Node]:

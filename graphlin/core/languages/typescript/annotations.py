@@ -105,10 +105,7 @@ class ScriptTypeWalker(ScriptModuleWalker):
     on_intersection_type = on_union_type
 
     def on_type_query(self, node: Node) -> Expression | None:
-        outer, self.in_type = self.in_type, True
-        value = self.visit_children(node)
-        self.in_type = outer
-        return type_of(value)
+        return type_of(self.visit_type(next(reversed(parts(node)), None)))
 
     def on_lookup_type(self, node: Node) -> Expression | None:
         base, key = typed(self.visit(node.child(0))), self.text(parts(node)[-1])

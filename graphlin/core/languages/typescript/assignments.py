@@ -101,7 +101,7 @@ class ScriptAssignmentWalker(ScriptDeclarationWalker):
             self.assign(name, value, target)
 
     def _assign_property(self, target: Node, visit: Callable[[BindingContext], Expression | None]) -> Expression | None:
-        base, index = self.visit(target.child(0)), target.child_by_field_name("index")
+        base, index, since = self.visit(target.child(0)), target.child_by_field_name("index"), self.sizes()
         computed = self.visit(index)
         key = self.property_key(computed) if index else self.field_text(target, "property")
         if key == "exports" and self.is_global(base, "module"):
@@ -126,6 +126,9 @@ class ScriptAssignmentWalker(ScriptDeclarationWalker):
             self._forget_members(cls, [key])
         elif index is None or computed is not None:
             self._note_effect(base, computed or Text(key), value, target)
+        if key and not index and self.is_own_exports(base):
+            self.export(key, value, target.parent or target, since)
+            return value
         self.set_property(This(cls) if cls is not None else base, key, value, target, is_string=index is not None)
         return value
 

@@ -169,11 +169,19 @@ class ScriptModuleWalker(Walker):
             if value.type == "identifier":
                 self._export_local(self.text(value), name)
             elif value != node:
-                self.export(name, self.named(value, "default"), node)
+                since = self.sizes()
+                self.export(name, self.named(value, "default"), node, since)
 
-    def export(self, name: str, value: Expression | None, at: Node) -> None:
+    def export(self, name: str, value: Expression | None, at: Node, since: TableSizes | None = None) -> None:
+        """Export a value. With `since`, where the visit of the value began, it may be a constant of that name."""
         earlier = self._exported.get(name)
         held = self._exported[name] = self.hold(value, at)
+        if self.owner == MODULE and (name == ASSIGNED or (type(value) is Name and value.name)):
+            given = self.bindings[value.bindings[0]].value if type(value) is Name and not value.name else value
+            names = given.values if type(given) is Record else (given,)
+            self.use_table.ignored.update(each for each in names if type(each) is Name)
+        elif since is not None and self.owner == MODULE:
+            self.name_constant(name, at, since)
         if earlier is not None and self.scopes.current is not self.scopes.module:  # It may not run.
             held.bindings = earlier.bindings[-3:] + held.bindings
         if name != ASSIGNED and self._own_exports is not None and ASSIGNED in self._exported:
