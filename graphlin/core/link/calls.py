@@ -8,7 +8,7 @@ from itertools import takewhile
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Name, Number, Spread, Super
+from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Known, Name, Number, Spread, Super
 from graphlin.core.facts.file import CallKind, FileFacts, Parameter, Trait
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
@@ -262,7 +262,11 @@ class Calls:
                 groups.append(known)
             elif type(callee) is Foreign:
                 result = Foreign(f"{callee.name}()", callee, site, certain=False)
-                groups.append((Foreign(f"{result.name}.<{position}>", result, certain=False),))
+                handed = [(Foreign(f"{result.name}.<{position + at}>", result, certain=False),) for at in range(2)]
+                if file.definitions[function].parameters[position].rest and self._evaluator.formulas.find(callee.name):
+                    groups.append((Literal(file, Items(tuple(map(Known, handed)))),))  # As in `(...a) => slice(...a)`.
+                else:
+                    groups.append(handed[0])
         return merge(groups)
 
 

@@ -16,12 +16,12 @@ from graphlin.core.facts.expressions import Items, Known, Record
 from graphlin.core.facts.file import Call, CallKind
 from graphlin.core.link import containers
 from graphlin.core.link.generics import instantiate
-from graphlin.core.link.values import Foreign, Function, Literal, Site, Values, merge, trail
+from graphlin.core.link.values import Foreign, Function, Literal, Site, Value, Values, merge, trail
 
 if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator
 
-_TERM = re.compile(r"arg\d|last|held|provided|unknown")
+_TERM = re.compile(r"arg\d|last|type0|held|provided|unknown")
 
 
 class CallFormulas(Protocol):
@@ -92,6 +92,10 @@ class Formulas:
         rule = self.find(callee.name)
         return self._apply(rule.passes[position], callee, site) if rule and position < len(rule.passes) else ()
 
+    def reads_store(self, value: Value) -> bool:
+        """Whether a value is a library's function that gives what a store holds, as the `get` of Zustand does."""
+        return type(value) is Foreign and (rule := self.find(value.name)) is not None and rule.gives == "held"
+
     def _apply(self, text: str, callee: Foreign, site: Site) -> Values:
         return self._of(parse_formula(text), callee, site) if text else ()
 
@@ -106,6 +110,8 @@ class Formulas:
                 return self._held((callee,))
             case ast.Name("provided"):
                 return resolver.provided(site)
+            case ast.Name("type0"):
+                return merge(evaluator.instances(site.file, each, site.frame) for each in site.call.type_arguments[:1])
             case ast.Name("last"):
                 return evaluator.calls.argument(site, len(site.call.arguments) - 1)
             case ast.Name(name) if name.startswith("arg"):
@@ -128,12 +134,14 @@ class Formulas:
             case ast.BoolOp(_, options):
                 return merge(map(of, options))
             case ast.List(items):
-                return (Literal(site.file, Items(tuple(Known(of(each)) for each in items))),)
+                listed = tuple(Known(of(each)) for each in items)
+                return (Literal(site.file, Items(listed)),) if any(each.values for each in listed) else ()
             case ast.Dict(keys, values):
                 parts = [(key, Known(of(value))) for key, value in zip(keys, values, strict=True)]
                 fields = {str(key.value): value for key, value in parts if type(key) is ast.Constant}
                 spread = tuple(value for key, value in parts if key is None)
-                return (Literal(site.file, Record(tuple(fields), tuple(fields.values()), spread)),)
+                record = Literal(site.file, Record(tuple(fields), tuple(fields.values()), spread))
+                return (record,) if any(value.values for _, value in parts) else ()
         return ()
 
     def _held(self, values: Values) -> Values:

@@ -127,9 +127,9 @@ def wrapped_calls(evaluator: Evaluator, wrapper: Value, seen: set[Value]) -> Ite
     frame: Frame | None = wrapper.closure
     while frame is not None:
         maker = Function(file, frame.definition)
-        for parameter in evaluator.project.flows(file, maker.definition) if frame.site else ():
+        for position, parameter in enumerate(evaluator.project.flows(file, maker.definition) if frame.site else ()):
             for call in (file.calls[index] for index in parameter.called_in):
-                if _lies_in(file, call.owner, wrapper.index):
+                if _lies_in(file, call.owner, wrapper.index) and not _store_readers(evaluator, maker, position, frame):
                     for caused in _decided(evaluator, maker, Site(file, call, wrapper.closure)):
                         if caused.is_callback:
                             yield caused.callee
@@ -189,19 +189,26 @@ def _through(
     frame = calls.frame(function, site)
     is_key = Index in [type(file.calls[index].callee) for index in parameter.called_in]
     passed = calls.parameter(file, function.index, position, frame)
-    given = [value for value in passed if _carries_code(value) or (is_key and type(value) is Literal)]
+    stores = _store_readers(evaluator, function, position, frame)
+    given = stores or [value for value in passed if _carries_code(value) or (is_key and type(value) is Literal)]
     is_news = given and not set(given) <= set(calls.parameter(file, function.index, position, None))
     if not (is_news or parameter.falls_back) or not HANDOFFS.allows(handoffs):
         return
     for index in parameter.called_in:
         inner = inner_site(evaluator, function, frame, index)
         if found := _decided(evaluator, function, inner):
-            yield from found
+            yield from (each._replace(is_callback=False) for each in found) if stores else found
             yield from caused_calls(evaluator, inner, tuple(each.callee for each in found), seen, handoffs + 1)
     if any(isinstance(value, (Function, Class)) for value in given):
         for index in parameter.passed_in:
             inner = inner_site(evaluator, function, frame, index)
             yield from caused_calls(evaluator, inner, calls.callees(inner), seen, handoffs + 1)
+
+
+def _store_readers(evaluator: Evaluator, function: Function, position: int, frame: Frame) -> list[Value]:
+    """A parameter's values that read a store. The store's functions are no callbacks, since they belong together."""
+    passed = evaluator.calls.parameter(function.file, function.index, position, frame)
+    return [*filter(evaluator.formulas.reads_store, passed)]
 
 
 def _is_plainly_data(site: Site, function: Function, position: int, parameter: Parameter) -> bool:

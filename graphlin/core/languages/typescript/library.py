@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import Element, Index, Items, Record, Spread, typed
+from graphlin.core.facts.expressions import Element, Index, Items, Record, Spread
 from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.typescript.names import ITERATE, RETURNED, TYPE_OF
 from graphlin.core.link import containers
@@ -93,9 +93,6 @@ class ScriptBuiltins:
             case "react.lazy":
                 loaded = self._returned(argument(site, 0))
                 return self._evaluator.members.of_all(loaded, "default") or None
-            case "react.useRef" | "vue.ref" if site.call.type_arguments:
-                key = "current" if name.startswith("react") else "value"
-                return (Literal(site.file, Record((key,), (typed(site.call.type_arguments[0]),)), site.frame),)
             case "Object.entries":
                 return merge([self._entries(each) for each in argument(site, 0)]) or None
             case "Object.keys":

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-from msgspec import Struct
-
 from graphlin.core.extract.structs import IMPLEMENTS
 from graphlin.core.facts.file import Call, Trait
 from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Value, Values, merge, trail
 from graphlin.core.system.call_values import argument_values, first_assigned, flattened
+from graphlin.core.system.data.calls import find_calls, match_call
 from graphlin.core.system.definitions import (
     class_around,
     class_member,
@@ -19,38 +18,16 @@ from graphlin.core.system.definitions import (
     ids_of,
     short_name,
 )
+from graphlin.core.system.dispatch.findings import MessageHandler, SentMessage
 from graphlin.core.system.dispatch.keys import Key, emitter_keys, is_concrete, message_keys
 from graphlin.core.system.dispatch.rules import OWN, DispatchCall, DispatchClass, DispatchListen, DispatchSend
+from graphlin.core.system.dispatch.tables import find_tables_of_handlers
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, listed
 from graphlin.core.system.messaging.uses import is_passed
-from graphlin.core.system.packs.rules import ArgumentPlace, matches
-from graphlin.model.ids import NodeId
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, matches
 
 _WRAPPERS = r"^(emit|publish|subscribe|listen|on$)|(event|listener)$"
 """Matches the names of the project's functions that may pass an event's name on to an emitter."""
-
-
-class SentMessage(Struct, frozen=True):
-    """A finding that code sends a message through a bus or an emitter."""
-
-    origin: Origin
-    channel: Key
-    messages: tuple[Key, ...]
-    """The keys under which a handler hears it. There are none if it is not known."""
-    reaches_any: bool = False
-    """Whether the message only narrows who hears a signal, so that any receiver may hear an unknown one."""
-
-
-class MessageHandler(Struct, frozen=True):
-    """A finding that a function handles what is sent through a bus or an emitter."""
-
-    origin: Origin
-    channel: Key
-    message: Key
-    """It is empty if the function handles every message."""
-    function: NodeId
-    by_sender: bool = False
-    """Whether `message` is the sender of a signal, such as a model."""
 
 
 class _DispatchSite(NamedTuple):
@@ -66,9 +43,7 @@ class _DispatchSite(NamedTuple):
 def find_dispatch(context: FileContext) -> Iterator[SentMessage | MessageHandler]:
     decorated = _decorated(context)
     for match, origin in _calls(context):
-        rule, site, callee = match.rule, match.site, match.callee
-        emitters = _given(context, site, rule.emitter) if rule.emitter else (callee.via,) if callee.via else ()
-        call = _DispatchSite(site, origin, emitters, callee.name.startswith(OWN))
+        rule, site, call = match.rule, match.site, _located(context, match, origin)
         subject = (context.evaluator.defined(context.file, decorated[site.call]),) if site.call in decorated else ()
         if isinstance(rule, DispatchListen):
             yield from _registered(context, rule, call, subject)
@@ -77,12 +52,19 @@ def find_dispatch(context: FileContext) -> Iterator[SentMessage | MessageHandler
         elif isinstance(rule, DispatchSend):
             yield from _sent(context, rule, call)
     yield from _of_classes(context)
+    yield from find_tables_of_handlers(context)
+
+
+def _located(context: FileContext, match: RuleMatch[DispatchCall], origin: Origin) -> _DispatchSite:
+    place, receivers = match.rule.emitter, tuple(each.via for each in match.callees if each.via)
+    emitters = _given(context, match.site, place) if place else receivers
+    return _DispatchSite(match.site, origin, emitters, match.callee.name.startswith(OWN))
 
 
 def _calls(context: FileContext) -> Iterator[tuple[RuleMatch[DispatchCall], Origin]]:
     """The file's calls that a rule matches: into libraries, into the project's own buses, and through wrappers."""
     table = context.rules.table(DispatchCall)
-    yield from ((match, context.origin(match.site)) for match in context.matches(table))
+    yield from ((match, context.origin(match.site)) for match in find_calls(context, DispatchCall))
     for site in context.sites(listed(context.outline.functions, table.by_name.__contains__)):
         callees = (callee for each in context.callees(site) for callee in _as_foreign(context, each, site.call.name))
         found = (RuleMatch(rule, site, (callee,)) for callee in callees if (rule := table.match(callee.name)))
@@ -134,10 +116,12 @@ def _sent(context: FileContext, rule: DispatchSend, call: _DispatchSite) -> Iter
         keys = tuple(message_keys(context, tuple(_classes_along(emitters))[-1:], with_bases=True))
         yield from (SentMessage(origin, (each,), keys) for each in rule.signals if keys)
         return
-    messages = _given(context, site, rule.message or rule.sender)
+    prefixes = message_keys(context, _given(context, site, FIRST)) if rule.prefixed and site.call.arguments[1:] else []
+    messages = _given(context, site, ArgumentPlace(1) if prefixes else rule.message or rule.sender)
     by_class = rule.by_class or (rule.message is not None and any(type(each) is Instance for each in messages))
     messages = tuple(_sent_classes(context, site)) if by_class else messages
     keys = tuple(message_keys(context, messages, with_bases=True))
+    keys = tuple((f"{prefix[0]}/{key[0]}",) for prefix in prefixes for key in keys) or keys
     if by_class and not keys:
         return
     # The project's own bus may hand an object on to any library's.
@@ -160,7 +144,9 @@ def _sent_classes(context: FileContext, site: Site) -> Iterator[Class]:
     }
     for written in arguments_of(site.call):
         # `IEvent placed = new Placed()` declares less than it holds.
-        values = merge(evaluator.evaluate(site.file, each) for each in (written, first_assigned(site.file, written)))
+        values = merge(
+            evaluator.evaluate(site.file, each, site.frame) for each in (written, first_assigned(site.file, written))
+        )
         yield from (each for each in map(class_or_self, values) if type(each) is Class and ids_of([each]) not in taken)
 
 
@@ -216,7 +202,7 @@ def _taken(context: FileContext, function: Function) -> Values:
     return next((each for each in kinds if each and type(each[0]) is Instance), kinds[0] if kinds else ())
 
 
-def _of_classes(context: FileContext) -> Iterator[MessageHandler]:
+def _of_classes(context: FileContext) -> Iterator[SentMessage | MessageHandler]:
     """The handlers that are methods of a class which implements a handler's generic interface, or is named like one."""
     rules, file = context.rules.all(DispatchClass), context.file
     for cls, base in _with_bases(context):
@@ -225,7 +211,8 @@ def _of_classes(context: FileContext) -> Iterator[MessageHandler]:
                 yield from _of_class(context, rule, cls, message_keys(context, merge(base.arguments)))
     for rule in (each for each in rules if each.classes):
         for cls in (Class(file, index) for index, each in enumerate(file.definitions) if each.traits & Trait.CLASS):
-            yield from _of_class(context, rule, cls, None) if matches(short_name(cls), rule.classes) else ()
+            if not cls.definition.bases and matches(short_name(cls), rule.classes):
+                yield from _of_class(context, rule, cls, None)
 
 
 def _with_bases(context: FileContext) -> Iterator[tuple[Class, Class | Foreign]]:
@@ -241,7 +228,7 @@ def _with_bases(context: FileContext) -> Iterator[tuple[Class, Class | Foreign]]
 
 def _of_class(
     context: FileContext, rule: DispatchClass, cls: Class, handled: list[Key] | None
-) -> Iterator[MessageHandler]:
+) -> Iterator[SentMessage | MessageHandler]:
     nearest: dict[Key, Function] = {}
     for method in (each for name in rule.methods for each in class_member(context, cls, name)):
         if type(method) is Function and not (
@@ -254,3 +241,15 @@ def _of_class(
         if cited and (handled is None or key in handled):
             origin = context.origin_of(cited.index)
             yield MessageHandler(origin, (rule.bus, *ids_of([cls])), key, ids_of([method])[0])
+            yield from _sent_on(context, method, origin) if class_around(method) != cls else ()
+
+
+def _sent_on(context: FileContext, method: Function, subclass: Origin) -> Iterator[SentMessage]:
+    """What an inherited handler sends where a subclass decides the type, as when it unpacks an `Envelope<T>`."""
+    evaluator, table = context.evaluator, context.rules.table(DispatchCall)
+    for call in evaluator.project.body(method.file, method.definition):
+        site = Site(method.file, call, evaluator.calls.frame(method, None))
+        match = match_call(table, site, evaluator.calls.callees(site)) if call.name in table.by_name else None
+        if match and isinstance(match.rule, DispatchSend):
+            origin = Origin(subclass.path, ids_of([method])[0], context.origin(site).evidence + subclass.evidence)
+            yield from _sent(context, match.rule, _located(context, match, origin))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from graphlin.core.system.dispatch.finding import MessageHandler, SentMessage
+from graphlin.core.system.dispatch.findings import MessageHandler, SentMessage
 from graphlin.core.system.dispatch.keys import fit
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.packs.rules import matches

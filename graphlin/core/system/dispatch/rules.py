@@ -1,12 +1,12 @@
 """The kinds of rule that describe mediators, event buses and signals. `docs/packs/dispatch.md` has their keys."""
 
-from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, CallRule, Rule
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, CallRule, LibraryCall, Rule
 
 OWN = "<own>"
 """Starts the name by which a rule matches the project's own code, as in `<own>.EventBus().publish`."""
 
 
-class DispatchCall(CallRule):
+class DispatchCall(LibraryCall):
     """The base of the rules for the calls that send a message, or that register a handler."""
 
     bus: str = ""
@@ -21,6 +21,7 @@ class DispatchSend(DispatchCall):
 
     signals: tuple[str, ...] = ()
     to_receiver: bool = False
+    prefixed: bool = False
 
 
 class DispatchListen(DispatchCall):
@@ -37,6 +38,16 @@ class DispatchClass(Rule):
     bases: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
     methods: tuple[str, ...]
+
+
+class DispatchTable(CallRule):
+    """A rule for the calls that make a store from tables of named handlers, such as Vuex's `createStore`."""
+
+    tables: tuple[str, ...]
+    senders: tuple[str, ...] = ()
+    modules: str = ""
+    prefixed_by: str = ""
+    unprefixed_by: str = ""
 
 
 class NamedSignal(CallRule):

@@ -153,6 +153,7 @@ KINDS: dict[str, type[Rule]] = {
     "dispatch.send": dispatch.DispatchSend,
     "dispatch.listen": dispatch.DispatchListen,
     "dispatch.class": dispatch.DispatchClass,
+    "dispatch.table": dispatch.DispatchTable,
     "dispatch.signal": dispatch.NamedSignal,
     "cache.read": messaging.CacheRead,
     "cache.write": messaging.CacheWrite,
