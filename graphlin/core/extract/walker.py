@@ -403,6 +403,12 @@ class Walker:
         )
         return Result(len(self.calls) - 1)
 
+    def credit_calls(self, first: int, bearer: int) -> None:
+        """Give a definition the calls in its decorators or signature: this scope's, from the one numbered `first`."""
+        for call in self.calls[first:]:
+            if call.owner == self.scopes.current.owner:
+                call.bearer = bearer
+
     def add_import(
         self, node: Node, specifier: str, member: str | None = None, *, wildcard: bool = False, style: str = ""
     ) -> Imported:

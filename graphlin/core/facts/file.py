@@ -85,7 +85,7 @@ class _Fact(Struct, array_like=True, eq=False, gc=False):
     """The base of the rows in a file's tables."""
 
 
-class Call(_Fact):
+class Call(_Fact, omit_defaults=True):
     """A call, construction, decorator or annotation, as it is written."""
 
     callee: Expression | None
@@ -98,6 +98,8 @@ class Call(_Fact):
     type_arguments: tuple[Expression | None, ...] = ()
     name: str = ""
     """The last name in the callee as written, which survives an unknown receiver."""
+    bearer: int = MODULE
+    """The definition in whose decorators or signature it is written, if any. Its edges start there."""
 
 
 class NameUse(_Fact):

@@ -37,7 +37,7 @@ class FactsComparison:
         self._indices: dict[str, Callable[[Any, Any], bool]] = {
             **dict.fromkeys(("bindings", "binding"), bindings),
             **dict.fromkeys(("call", "decorators", "passed_to"), calls),
-            **dict.fromkeys(("owner", "parent", "definition"), self._same_definition),
+            **dict.fromkeys(("owner", "bearer", "parent", "definition"), self._same_definition),
             "statement": self._through("imports"),
         }
         self._outline_holds = self._same(_outline(old), _outline(new))

@@ -9,10 +9,12 @@ from attrs import frozen
 from isal import isal_zlib as zlib
 from msgspec import Struct, msgpack
 
+from graphlin.core.facts.expressions import MODULE
 from graphlin.core.facts.file import CallKind, FileFacts, Trait, UseKind
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.limits import Limit
 from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.injection import decorating_functions, injected_classes
 from graphlin.core.link.nodes import cite, code_id, is_module
 from graphlin.core.link.reach import (
     CausedCall,
@@ -46,6 +48,7 @@ from graphlin.model.graph import (
     Node,
     Relation,
     Validity,
+    is_callback,
     is_type_only,
 )
 from graphlin.model.ids import NodeId, edge_id, node_id
@@ -101,7 +104,7 @@ class FileUses(Struct, array_like=True, frozen=True, gc=False):
     def of(cls, links: FileLinks, loaded: Iterable[NodeId] = ()) -> "FileUses":
         """`loaded` are the modules that the file imports by a name which it holds as a string."""
         edges = (edge for edge in links.edges if edge.relation is Relation.CALLS or _may_run(edge))
-        calls = [(edge.source, edge.target) for edge in edges if edge.source != edge.target]
+        calls = [(edge.source, edge.target) for edge in edges if edge.source != edge.target and not is_callback(edge)]
         calls = [call for call in (*calls, *links.callbacks, *links.open_calls) if call[0] not in links.tests]
         return cls((*links.targets, *loaded), zlib.compress(msgpack.encode(calls), 1))
 
@@ -200,19 +203,40 @@ class _Links:
 
     def add_calls(self, reached: Iterable[Reached]) -> None:
         file = self._file
-        for user, function, line in self._resolver.implied_uses(file):
-            if (source := code_id(file, user)) != (target := code_id(function.file, function.index)):
-                self._add(source, Relation.DEPENDS_ON, target, cite(file, line, line), function.doubtful)
+        for user, used, line in chain(self._resolver.implied_uses(file), injected_classes(self._evaluator, file)):
+            self._add_use(user, used, line)
         for site, function in self._resolver.implied_calls(file):
             self._add_at(site, Relation.CALLS, function)
         for site, callees in reached:
             call = site.call
             own = own_code(callees) if callees else ()
-            if own:
+            if call.bearer != MODULE:
+                self._add_borne(site, own)
+            elif own:
                 self._add_call(site, own)
-            elif call.kind != CallKind.ANNOTATION and not (callees and any(map(_is_surely_foreign, callees))):
+            if not own and call.kind != CallKind.ANNOTATION and not (callees and any(map(_is_surely_foreign, callees))):
                 self._unresolved_calls[call.name or "(expression)"] += 1
                 self._open_calls[call.owner, call.name] = None
+
+    def _add_borne(self, site: Site, callees: tuple[Class | Function, ...]) -> None:
+        """Add the edges of a decorator, or of a call in a signature, to the definition that bears it."""
+        file, call, evaluator = self._file, site.call, self._evaluator
+        doubtful = _count(callees) > MAX_CERTAIN_CALLEES
+        for target in (*callees, *decorating_functions(evaluator, site)):
+            self._add_use(call.bearer, target, call.start_line, doubtful)
+        if call.owner not in (MODULE, call.bearer) and not file.definitions[call.owner].traits & Trait.CLASS:
+            for callee in callees:  # A function that holds the definition runs its decorators each time.
+                self._add_at(site, Relation.CALLS, callee, doubtful)
+        # Only the innermost decorator is handed the function itself.
+        if any(file.calls[each] is call for each in file.definitions[call.bearer].decorators[-1:]):
+            for inner, callee, _ in caused_calls(evaluator, site, callees, set()):
+                if inner.file is callee.file is file and callee.index == call.bearer:
+                    self._add_at(inner, Relation.CALLS, callee, is_callback=True)
+
+    def _add_use(self, user: int, used: Class | Function, line: int, doubtful: bool = False) -> None:
+        if (source := code_id(self._file, user)) != (target := code_id(used.file, used.index)):
+            doubtful = doubtful or (type(used) is Function and used.doubtful)
+            self._add(source, Relation.DEPENDS_ON, target, cite(self._file, line, line), doubtful)
 
     def add_uses(self, callees: Mapping[int, Values], modules_behind: ModulesBehind) -> None:
         names, cited = NameEvaluator(self._evaluator, modules_behind), cache(partial(cite, self._file))

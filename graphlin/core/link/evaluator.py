@@ -32,6 +32,7 @@ from graphlin.core.link.values import (
     Module,
     Site,
     Values,
+    code_in,
     functions_in,
     merge,
     one_of,
@@ -212,7 +213,9 @@ class Evaluator:
     def _variable(self, file: FileFacts, indices: tuple[int, ...], frame: Frame | None) -> Values:
         """What a variable holds. Where other functions assign to it too, which of its values it has is in doubt."""
         values = self.bindings(file, indices, frame)
-        if len(indices) < 2 or file.bindings[indices[0]].owner == file.bindings[indices[-1]].owner:
+        if len(indices) < 2:
+            return values
+        if file.bindings[indices[0]].owner == file.bindings[indices[-1]].owner or not code_in(values):
             return values
         return after_all([Assignment(file, file.bindings[at], self.binding(file, at, frame)) for at in indices])
 

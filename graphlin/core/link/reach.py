@@ -82,7 +82,7 @@ def caused_calls(
     evaluator: Evaluator, site: Site, callees: Values, seen: set[Site], handoffs: int = 0
 ) -> Iterator[CausedCall]:
     """The calls inside the callees that this site's arguments resolve, as when a callback is passed and then called."""
-    if site.call.kind > CallKind.NEW or (handoffs and not is_new(site, seen)):
+    if site.call.kind > CallKind.DECORATOR or (handoffs and not is_new(site, seen)):
         return
     if not (site.call.arguments or site.call.keywords or evaluator.resolver(site.file.language).follows_fallbacks):
         return

@@ -18,6 +18,7 @@ from graphlin.core.facts.expressions import (
 )
 from graphlin.core.facts.file import Binding, CallKind, FileFacts, NameUse, Trait, UseKind, member_key
 from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.injection import named_by_alias
 from graphlin.core.link.members import Lineage, Members
 from graphlin.core.link.nodes import code_id, constant_id
 from graphlin.core.link.values import (
@@ -121,8 +122,11 @@ class NameEvaluator(Evaluator):
                     yield source, Relation.DEPENDS_ON, target, line, UseKind.VALUE, is_doubtful
         owners = cache(partial(code_id, file))
         for use in file.uses:
-            for is_run, target, is_doubtful in self._used(file, use):
+            for is_run, named, target, is_doubtful in self._used(file, use):
+                injected = tuple(named_by_alias(self, named, set())) if use.kind == UseKind.TYPE else ()
                 for owner, holder, line in use.places:
+                    for each in injected if holder not in constants else ():
+                        yield owners(owner), Relation.DEPENDS_ON, _id_of(each), line, UseKind.VALUE, is_doubtful
                     if is_run:
                         yield owners(owner), Relation.CALLS, target, line, use.kind, is_doubtful
                     if holder in constants or not is_run:
@@ -135,8 +139,8 @@ class NameEvaluator(Evaluator):
                             is_doubtful,
                         )
 
-    def _used(self, file: FileFacts, use: NameUse) -> Iterator[tuple[bool, NodeId, bool]]:
-        """What each step of `a.b.c` refers to, as whether the use runs it, its id, and whether it is in doubt."""
+    def _used(self, file: FileFacts, use: NameUse) -> Iterator[tuple[bool, Named, NodeId, bool]]:
+        """What each step of `a.b.c` refers to, as whether the use runs it, itself, its id, and whether in doubt."""
         steps = [use.expression]
         while type(last := steps[-1]) is Attribute:
             steps.append(last.base)
@@ -158,9 +162,9 @@ class NameEvaluator(Evaluator):
             for named, target, is_doubtful in _targets(values) if values else ():
                 if type(named) is Function and named.definition.traits & (Trait.GETTER | Trait.SETTER):
                     if type(step) is not Name or not step.bindings:  # Unlike the `size` of `@size.setter`.
-                        yield use.kind != UseKind.TYPE, target, is_doubtful
+                        yield use.kind != UseKind.TYPE, named, target, is_doubtful
                 elif type(named) is NamedValue or not is_called:
-                    yield False, target, is_doubtful
+                    yield False, named, target, is_doubtful
 
     def _field_or_class(self, file: FileFacts, name: Name) -> Values:
         """The definitions that a bare name means, in a language where it may as well be a field of `this`."""

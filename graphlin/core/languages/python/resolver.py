@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, ClassVar
 
-from graphlin.core.facts.expressions import Expression, Index, Name, TypeArgument
-from graphlin.core.facts.file import FileFacts, Import
+from graphlin.core.facts.expressions import Element, Expression, Index, Name, TypeArgument
+from graphlin.core.facts.file import Call, FileFacts, Import, member_key
 from graphlin.core.languages.python.fixtures import FixtureFinder
 from graphlin.core.languages.python.imports import STANDARD_LIBRARY, PythonModuleLocator, dirname, join
 from graphlin.core.languages.python.types import BUILTINS
 from graphlin.core.link import containers
 from graphlin.core.link.generics import instantiate
+from graphlin.core.link.reach import references
 from graphlin.core.link.resolver import Package, Resolver, Target, Unresolved
 from graphlin.core.link.values import (
     Class,
@@ -34,6 +36,8 @@ TOP = "top"
 """The style of the import that `import a.b` makes of `a`, which is the name bound but no dependency."""
 SHARED_NAMESPACES = {"google": 2, "azure": 2, "google.cloud": 3}
 _BUILT_IN = {name: (Foreign(name),) for name in BUILTINS}
+_CALLS_BACK = frozenset({"map", "filter"})
+_ITERATION = {"__iter__": "__next__", "__aiter__": "__anext__"}
 _FIRST, _ALL = slice(0, 1), slice(None)
 SAME_ITEMS = frozenset({"list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"})
 SAME_VALUE = frozenset({"copy.copy", "copy.deepcopy", "dataclasses.replace", "attrs.evolve", "staticmethod"})
@@ -146,6 +150,38 @@ class PythonResolver(Resolver):
                     if type(each) is Function or not supplied
                 )
         return None
+
+    def implied_calls(self, file: FileFacts) -> Iterator[tuple[Site, Function]]:
+        for site in (Site(file, call) for call in file.calls if call.name in _CALLS_BACK):
+            if self.evaluator.calls.callees(site) == _BUILT_IN[site.call.name]:
+                given = references(self.evaluator, file, site.call.arguments)
+                yield from ((site, each) for each in given if type(each) is Function)
+        for binding in file.bindings if any(self.project.lookup(member_key(name)) for name in _ITERATION) else ():
+            if type(binding.value) is Element:
+                loop = Site(file, Call(None, (), None, binding.owner, binding.line, binding.line))
+                looped = self.evaluator.evaluate(file, binding.value.base)
+                yield from ((loop, method) for each in looped for method in chain(*self._iteration(each)))
+
+    def iterated(self, container: Value) -> Values | None:
+        starts, steps = self._iteration(container)
+        if not starts:
+            return None
+        generators = (each for each in self.evaluator.calls.produced(starts) if containers.is_collection(each))
+        items = [containers.iterate(self.evaluator, self, each) for each in generators]
+        return merge([self.evaluator.calls.produced(steps), *items])
+
+    def _iteration(self, looped: Value) -> tuple[tuple[Function, ...], tuple[Function, ...]]:
+        """The methods that a loop over an object runs: its `__iter__`, and the `__next__` of what that gives."""
+
+        def methods(values: Values, names: Iterable[str]) -> tuple[Function, ...]:
+            objects = tuple(each for each in values if type(each) is Instance)
+            found = (each for name in names for each in self.evaluator.members.of_all(objects, name))
+            return tuple(each for each in found if type(each) is Function)
+
+        if type(looped) is not Instance:
+            return (), ()
+        starts = methods((looped,), _ITERATION)
+        return starts, methods(self.evaluator.calls.produced(starts), _ITERATION.values())
 
     def inferred_type(self, file: FileFacts, frame: Frame, position: int) -> Values:
         """Infer what `T` is in a call of a generic function, from an argument for `T`, `type[T]` or `list[T]`."""

@@ -78,6 +78,7 @@ class PythonWalker(PythonTypeWalker):
     # Definitions
 
     def on_decorated_definition(self, node: Node) -> None:
+        first = len(self.calls)
         decorators = [(child, self.visit_children(child)) for child in node.named_children if child.type == "decorator"]
         inner = node.child_by_field_name("definition")
         if inner is None:
@@ -89,6 +90,7 @@ class PythonWalker(PythonTypeWalker):
         self.definitions[index].decorators = tuple(
             self.call(child, value, [Defined(index)], kind=CallKind.DECORATOR).call for child, value in decorators
         )
+        self.credit_calls(first, index)
 
     def on_function_definition(self, node: Node) -> None:
         self._function(node, set())
@@ -123,7 +125,7 @@ class PythonWalker(PythonTypeWalker):
 
     def _function(self, node: Node, decorators: set[str]) -> int:
         outer_types, generics = self.type_parameters, self.add_type_parameters(node)
-        name, parameters = self.field_text(node, "name"), self._parameters(node)
+        first, name, parameters = len(self.calls), self.field_text(node, "name"), self._parameters(node)
         is_method = self.scopes.current.is_class and "staticmethod" not in decorators
         is_static = "classmethod" in decorators or name in _IMPLICITLY_STATIC
         traits = Trait.RECEIVER if is_method and not is_static else 0
@@ -132,6 +134,7 @@ class PythonWalker(PythonTypeWalker):
         traits |= Trait.SETTER if is_method and "setter" in decorators else 0
         declared = self.field(node, "return_type")
         index = self._define_generic(node, name, traits, generics)
+        self.credit_calls(first, index)
         definition = self.definitions[index]
         outer = self.method_of, self._yields, outer_types
         self._yields = []

@@ -143,7 +143,9 @@ class ScriptFunctionWalker(ScriptCallWalker):
             self.add_member(function.parent, name, self.binding(argument, node, declared, parameter.decorators))
 
     def decorate(self, decorators: list[Node], definition: int | None = None) -> tuple[int, ...]:
-        calls = []
+        if not decorators:
+            return ()
+        calls, first = [], len(self.calls)
         for decorator in decorators:
             written = next(reversed(parts(decorator)), None)
             if written is not None and written.type == "call_expression":
@@ -153,6 +155,7 @@ class ScriptFunctionWalker(ScriptCallWalker):
                 made = self.call(decorator, self.visit(written), subject, kind=CallKind.DECORATOR)
             if type(made) is Result:
                 calls.append(made.call)
+        self.credit_calls(first, self.owner if definition is None else definition)
         return tuple(calls)
 
     def on_return_statement(self, node: Node) -> None:
