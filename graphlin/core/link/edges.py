@@ -203,8 +203,10 @@ class _Links:
 
     def add_calls(self, reached: Iterable[Reached]) -> None:
         file = self._file
-        for user, used, line in chain(self._resolver.implied_uses(file), injected_classes(self._evaluator, file)):
-            self._add_use(user, used, line)
+        for user, function, line in self._resolver.implied_uses(file):
+            self._add_use(user, function, line)
+        for user, cls, line in injected_classes(self._evaluator, file):
+            self._add_use(user, cls, line)
         for site, function in self._resolver.implied_calls(file):
             self._add_at(site, Relation.CALLS, function)
         for site, callees in reached:
