@@ -29,6 +29,7 @@ RUST = {
     "Cargo.toml": "[package]\nname = 'shop'",
     "src/lib.rs": "mod disk;\npub trait Store<T> { fn save(&self, item: T); }\npub struct Disk;",
     "src/disk.rs": "impl crate::Store<u8> for crate::Disk { fn save(&self, item: u8) {} }",
+    "src/main.rs": "impl shop::Store<u8> for String { fn save(&self, item: u8) {} }",
 }
 JAVA = {
     "Shop.java": """interface Store<T> { void save(T item); }
@@ -38,8 +39,8 @@ class Shop { Object open() { return new Store<Long>() { public void save(Long it
 """
 }
 CSHARP = {
-    "A.cs": "interface IStore<T> { void Save(T item); }\npartial class Disk : IStore<int> {}",
-    "B.cs": "partial class Disk { void IStore<int>.Save(int item) {} }",
+    "A.cs": "interface IStore<T> { void Save(T item); int Size { get; } }\npartial class Disk : IStore<int> {}",
+    "B.cs": "partial class Disk { void IStore<int>.Save(int item) {} public int Size => 1; }",
 }
 
 
@@ -48,9 +49,10 @@ CSHARP = {
     [
         (GO, "Store.Save", {"Base.Save", "Disk.Save"}),
         (GO_PROMOTED, "Store.Load", {"Base.Load"}),
-        (RUST, "Store.save", {"Disk.save"}),
+        (RUST, "Store.save", {"Disk.save", "String.save"}),
         (JAVA, "Store.save", {"Base.save", "Shop.open.<class1>.save"}),
         (CSHARP, "IStore.Save", {"Disk.Save"}),
+        (CSHARP, "IStore.Size", {"Disk.Size"}),
     ],
 )
 def test_an_interface_s_method_is_paired_with_its_implementations(files, declared, implementations):

@@ -15,7 +15,10 @@ ASSIGNED = GIVEN * 2
 IMPLEMENTS = "<implements>"
 """The prefix of an export which says that a type (its value) implements an interface (its declared type)."""
 DETACHED = "<detached>"
-"""The export that lists each method (its value) whose type (its declared type) is written in another file."""
+"""The export that lists each method (its value) whose type (its declared type) is written in another file.
+
+For a library's type, the trait that the method implements takes its place.
+"""
 
 
 class StructWalker(Walker):

@@ -23,9 +23,9 @@ class StructResolver(Resolver):
     def detached_methods(self, file: FileFacts) -> Iterator[tuple[Function, Class]]:
         for index in self.project.export(file, DETACHED) or ():
             method, kind = file.bindings[index].value, file.bindings[index].declared
-            for cls in self.evaluator.evaluate(file, kind):
-                if type(cls) is Class and type(method) is Defined:
-                    yield Function(file, method.definition), cls
+            cls = next((each for each in self.evaluator.evaluate(file, kind) if type(each) is Class), None)
+            if cls is not None and type(method) is Defined:
+                yield Function(file, method.definition), cls
 
     def implementations(self, file: FileFacts, export: str) -> Iterator[tuple[Class, Class, int]]:
         for index in self.project.export(file, export) or ():

@@ -148,7 +148,7 @@ class NameEvaluator(Evaluator):
         for step in reversed(steps):
             is_called = step is use.expression and use.kind == UseKind.CALLEE
             first = values[0] if values else None
-            if type(step) is Name and step.role == Role.VALUE and not step.bindings:
+            if type(step) is Name and step.role in (Role.VALUE, Role.METHOD_REFERENCE) and not step.bindings:
                 values = self._field_or_class(file, step)
             elif type(step) is not Attribute:
                 values = self.evaluate(file, step) if _is_direct(file, step) else ()

@@ -26,18 +26,21 @@ class Inheritance:
         _, *heirs = reachable(owner, lambda cls: (each for each in self.subclasses(cls) if not self._named(each, name)))
         if heirs and not self._is_interface(owner):
             bases += (each for heir in heirs for each in self._related(heir, upward=True) if self._is_interface(each))
-        return [each for cls in dict.fromkeys(bases) for each in self._named(cls, name)]
+        if method.parent != owner and self._is_interface(owner):  # It implements a trait for a library's type.
+            bases.append(owner)
+        found = ((cls, each) for cls in dict.fromkeys(bases) for each in self._named(cls, name))
+        return [each for cls, each in found if each.parent == cls or not self._is_interface(cls)]
 
     def overriding(self, method: Node) -> list[Node]:
         """The methods of subclasses that override or implement this one."""
-        if (owner := self.owner(method)) is None or not self._is_virtual(owner):
+        if (owner := self.owner(method)) is None or owner != method.parent or not self._is_virtual(owner):
             return []
         name, classes = short_name(method), self._related(owner, upward=False)
         if self._is_interface(owner):
             heirs = (each for each in classes if not self._is_interface(each))
             bases = (each for heir in heirs for each in reachable(heir, lambda cls: self._giving(cls, name)))
-            classes = [*classes, *(each for each in bases if not self._is_interface(each))]
-        return [each for cls in dict.fromkeys(classes) for each in self._named(cls, name)]
+            classes = [owner, *classes, *(each for each in bases if not self._is_interface(each))]
+        return [each for cls in dict.fromkeys(classes) for each in self._named(cls, name) if each.parent != owner]
 
     def owner(self, method: Node) -> NodeId | None:
         """The class of a method. One that is written in another file, as Go and Rust allow, depends on its class."""

@@ -21,11 +21,6 @@ def global_alias_key(alias: str) -> str:
     return f"csharp global alias {alias}"
 
 
-def property_key(name: str) -> str:
-    """The key for looking up whether any class in the project has a property of this name with a body."""
-    return f"csharp property {name}"
-
-
 class CSharpWalker(CSharpStatementWalker):
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
@@ -202,8 +197,8 @@ class CSharpWalker(CSharpStatementWalker):
             self.field(node, "body")
 
     def on_property_declaration(self, node: Node) -> None:
-        name = self.field_text(node, "name")
-        member = self._hidden_name(node, name) or name or conventions.INDEXER
+        name = self.field_text(node, "name") or conventions.INDEXER
+        member = self._hidden_name(node, name) or name
         accessors, value = parts(node.child_by_field_name("accessors")), node.child_by_field_name("value")
         bodies = [body for each in accessors if (body := each.child_by_field_name("body"))]
         if value is not None and value.type == "arrow_expression_clause":
@@ -216,12 +211,10 @@ class CSharpWalker(CSharpStatementWalker):
             if "static" in modifiers and value is not None and len(accessors) == 1:
                 self.add_constant(name, node, since)
             elif in_interface or "abstract" in modifiers:  # Reading it runs an implementation.
-                self.define_method(node, name or "this[]", Trait.GETTER, conventions.ACCESSOR + member)
-                self.provides.append((property_key(member), ""))
+                self.define_method(node, name, Trait.GETTER, member)
             return
-        index = self.define_method(node, name or "this[]", Trait.GETTER, member)
+        index = self.define_method(node, name, Trait.GETTER, member)
         self.definitions[index].declared = declared
-        self.provides.append((property_key(member), ""))
         self._sign(index, node.child_by_field_name("parameters"))
         with self.inside(index):
             self.definitions[index].decorators = self.attributes(node)

@@ -75,7 +75,11 @@ class CSharpExpressionWalker(NominalWalker):
         name = self.text(node)
         return None if name == "void" else library_type(_KEYWORD_TYPES.get(name, name))
 
-    on_generic_name = on_qualified_name = on_alias_qualified_name = type_of
+    on_qualified_name = on_alias_qualified_name = type_of
+
+    def on_generic_name(self, node: Node) -> Expression | None:
+        self.note_use(self.variable(self.text(node.child(0)), Role.METHOD_REFERENCE), node)  # It may be a method group.
+        return self.type_of(node)
 
     # Attributes and parameters
 
@@ -132,8 +136,9 @@ class CSharpExpressionWalker(NominalWalker):
             callee = self.visit(function)
         listed = node.child_by_field_name("arguments")
         if name == "nameof" and named is function:
+            self.in_type = True  # Nothing runs by it.
             self.arguments(listed)
-            del self.calls[since.calls :]  # It runs no property.
+            self.in_type = False
             return self.string([self.text(listed).strip("() ").rpartition(".")[2]])
         arguments, keywords = self.arguments(listed)
         if name == "ConfigureAwait":
@@ -180,21 +185,12 @@ class CSharpExpressionWalker(NominalWalker):
     def on_member_access_expression(self, node: Node) -> Expression | None:
         base, name = self._base_of(node), node.child_by_field_name("name")
         if name is not None and name.type == "generic_name":
+            self.note_use(self.member(base, self.text(name.child(0)), Role.METHOD_REFERENCE), node)
             return self._nested_type(base, node, Role.TYPE)
-        return self.note_use(self.property_of(base, name or node), node)
+        return self.property_of(base, name or node)
 
     def property_of(self, base: Expression | None, name: Node) -> Expression | None:
-        return self._access(self.member(base, self.text(name), Role.VALUE), name)
-
-    def on_identifier(self, node: Node) -> Expression | None:
-        use = super().on_identifier(node)
-        return self._access(use, node) if type(use) is syntax.Name and use.name[:1].isupper() else use
-
-    def _access(self, member: Expression | None, at: Node) -> Expression | None:
-        """Record the use of a member as an implicit call, since it may turn out to be a property with a body."""
-        if member is not None:
-            self.call(at, member, kind=CallKind.IMPLICIT)
-        return member
+        return self.note_use(self.member(base, self.text(name), Role.VALUE), name)
 
     on_member_binding_expression = on_member_access_expression
 
@@ -206,7 +202,7 @@ class CSharpExpressionWalker(NominalWalker):
         is_bound = node.type == "element_binding_expression"
         base = self._before_question if is_bound else self.field(node, "expression")
         keys, _ = self.arguments(node if is_bound else node.child_by_field_name("subscript"))
-        self._access(self.member(base, INDEXER, Role.VALUE), node)
+        self.note_use(self.member(base, INDEXER, Role.VALUE), node)
         return base and syntax.Index(base, tuple(keys))
 
     on_element_binding_expression = on_element_access_expression

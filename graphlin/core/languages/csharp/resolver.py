@@ -6,11 +6,11 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import Attribute, Expression, Name, Role
-from graphlin.core.facts.file import CallKind, FileFacts, FileKind, Import, Trait
+from graphlin.core.facts.expressions import Attribute, Name, Role
+from graphlin.core.facts.file import FileFacts, FileKind, Import, Trait
 from graphlin.core.facts.manifests import generated_key
 from graphlin.core.facts.origin import kind_by_name
-from graphlin.core.languages.csharp.declarations import GLOBAL_USINGS, global_alias_key, property_key
+from graphlin.core.languages.csharp.declarations import GLOBAL_USINGS, global_alias_key
 from graphlin.core.languages.csharp.manifests import BUILD
 from graphlin.core.languages.nominal import standard
 from graphlin.core.languages.nominal.conventions import ALIAS, STATIC, extension_key, prefixes, qualify, without_arity
@@ -20,7 +20,6 @@ from graphlin.core.languages.nominal.types import UNKNOWN_TYPE, unannotated
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.resolver import Package, Target, Unresolved
 from graphlin.core.link.values import (
-    Ancestors,
     Class,
     Foreign,
     Function,
@@ -89,23 +88,6 @@ class CSharpResolver(NominalResolver):
             for callee in self.evaluator.calls.callees(site) if self.is_extension(site) else ():
                 if type(callee) is Function and callee.definition.traits & Trait.EXTENSION and not callee.doubtful:
                     yield Module(callee.file), call.start_line, call.start_line
-
-    def implied_calls(self, file: FileFacts) -> Iterator[tuple[Site, Function]]:
-        for call in file.calls:
-            if call.kind == CallKind.IMPLICIT and self.project.lookup(property_key(call.name)):
-                cls = self._owner_of(file, call.callee, call.name)
-                if function := cls and self.classes.property(cls, call.name):
-                    yield Site(file, call), function
-
-    def _owner_of(self, file: FileFacts, member: Expression | None, name: str) -> Class | None:
-        if type(member) is Name and not member.bindings:
-            lineage, enclosing = self.evaluator.members.lineage, self.classes.enclosing(file, member.owner)
-            return next((cls for cls in enclosing if self.classes.declares(lineage(cls), name)), None)
-        bases = self.evaluator.evaluate(file, member.base) if type(member) is Attribute else ()
-        base = next(iter(unannotated(bases)), None)
-        if type(base) is Ancestors:
-            base = next(iter(self.evaluator.members.bases(base.after)), None)
-        return base.cls if type(base) is Instance else base if type(base) is Class else None
 
     # Names
 

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts import expressions as syntax
 from graphlin.core.facts.expressions import MODULE, Expression, Role, either, element, typed
-from graphlin.core.facts.file import CallKind, Parameter
+from graphlin.core.facts.file import CallKind, Parameter, Trait
 from graphlin.core.languages.nominal.conventions import ARRAY, library_type, value_of_type
 from graphlin.core.languages.nominal.walker import Declarator, NominalWalker, Parameters, child_of_type
 
@@ -141,9 +141,11 @@ class JavaExpressionWalker(NominalWalker):
         if name != "this":
             return self.note_use(self.member(self.receiver(target), name, Role.VALUE), node)
         cls, wanted = self.enclosing, f".{self.dotted(target)}"
-        while cls != MODULE and not f".{self.definitions[cls].name}".endswith(wanted):
+        while cls != MODULE:
+            if self.definitions[cls].traits & Trait.CLASS and f".{self.definitions[cls].name}".endswith(wanted):
+                return syntax.This(cls)
             cls = self.definitions[cls].parent
-        return None if cls == MODULE else syntax.This(cls)
+        return None
 
     def on_string_literal(self, node: Node) -> Expression:
         text = self.text(node)

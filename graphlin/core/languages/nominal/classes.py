@@ -1,12 +1,11 @@
 """Finds classes by qualified name, and their members through inheritance and partial declarations."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from graphlin.core.facts.expressions import MODULE, Defined, Text
 from graphlin.core.facts.file import Binding, FileFacts, Trait
 from graphlin.core.languages.nominal.builds import Builds, nearest
-from graphlin.core.languages.nominal.conventions import ACCESSOR, CONSTRUCTOR, NAMESPACE, NESTED, PARTIAL, type_key
+from graphlin.core.languages.nominal.conventions import CONSTRUCTOR, NAMESPACE, NESTED, PARTIAL, type_key
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.members import Lineage
 from graphlin.core.link.values import Class, Function, Instance, Value, Values
@@ -99,15 +98,6 @@ class Classes:
                     bound = receiver.cls if traits & Trait.STATIC and type(receiver) is Instance else receiver
                     found.append(Function(part.file, binding.value.definition, bound, part.closure))
         return tuple(found)
-
-    def property(self, cls: Class, name: str) -> Function | None:
-        """The getter that reading this member runs, or None if the member is neither abstract nor has a body."""
-        for part, binding in islice(self._bindings(self._evaluator.members.lineage(cls), name), 1):
-            abstract = self._own(part, ACCESSOR + name)
-            value = (part.file.bindings[abstract[0]] if abstract else binding).value
-            if type(value) is Defined and part.file.definitions[value.definition].traits & Trait.GETTER:
-                return Function(part.file, value.definition)
-        return None
 
     def declares(self, lineage: Lineage, name: str) -> bool:
         return any(self._bindings(lineage, name))

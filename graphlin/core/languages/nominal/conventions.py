@@ -8,7 +8,7 @@ DELEGATE = Trait.INTERFACE | Trait.STATIC
 
 # Members of a class.
 CONSTRUCTOR = "<constructor>"
-INDEXER = "<indexer>"
+INDEXER = "this[]"
 FUNCTIONAL = "<functional>"
 """The member that lists an interface's abstract methods. A lambda can stand for an interface that has one."""
 NAMESPACE = "<namespace>"

@@ -153,6 +153,8 @@ class NominalResolver(Resolver):
                 return found or None
         if role not in (Role.TYPE, Role.ANNOTATION):
             values = self.evaluator.members.declared(lineage, name, receiver)
+            if values and type(first := values[0]) is Function and first.definition.traits & Trait.GETTER:
+                return (first,)  # Only a `NameEvaluator` stops at a getter.
             fields = tuple(each for each in values or () if type(each) is not Function or each.receiver is None)
             if fields or values == ():
                 return fields

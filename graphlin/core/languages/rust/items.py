@@ -7,10 +7,22 @@ from tree_sitter import Node
 
 from graphlin.core.extract.structs import DETACHED, IMPLEMENTS
 from graphlin.core.extract.walker import parts
-from graphlin.core.facts.expressions import MODULE, Defined, Expression, Items, Name, This, typed
+from graphlin.core.facts.expressions import (
+    MODULE,
+    Attribute,
+    Defined,
+    Expression,
+    Index,
+    Items,
+    Name,
+    This,
+    either,
+    typed,
+)
 from graphlin.core.facts.file import Trait
 from graphlin.core.languages.rust import names
 from graphlin.core.languages.rust.crates import for_tests_key, module_locations, parent_key
+from graphlin.core.languages.rust.library import IMPLEMENTING
 from graphlin.core.languages.rust.macros import RustMacroWalker
 
 _TYPES = frozenset({"struct_item", "enum_item", "union_item", "trait_item"})
@@ -164,6 +176,9 @@ class RustWalker(RustMacroWalker):
             self._items(body, False)
             self._trait, self.prefix = outer
         elif node.type == "enum_item":
+            for call in map(self.calls.__getitem__, self.definitions[cls].decorators):
+                for trait in call.arguments if call.name in IMPLEMENTING else ():
+                    self._implement(self._name(node), Defined(cls), trait, node)
             for variant, attributes in self._attributed(parts(body), True):
                 name, fields = self._name(variant), variant.child_by_field_name("body")
                 decorators = self._annotations(attributes)
@@ -232,14 +247,19 @@ class RustWalker(RustMacroWalker):
             self.use_table.forget(since)
         self.declare("Self", kind, node, hoisted=True)
         if trait is not None:
-            self.export(IMPLEMENTS + name, self.binding(kind, node, trait))
-            self.provides.append((names.traits_key(name), self.path))
+            self._implement(name, kind, trait, node)
+            if name in self.scopes.current.variables and name != "Self":
+                self.provides.append((names.blanket_key(_last_name([trait])), ""))
         header = f"{self.field_text(node, 'trait')}:{self.field_text(node, 'type')}"
         self._impl = (name, (kind, trait) if trait else (kind,), header)
         self.prefix = f"{self.prefix}{name}." if cls is None else ""
         self._items(node.child_by_field_name("body"), False, self._attributes)
         self._impl, self.prefix = outer
         self.scopes.close()
+
+    def _implement(self, name: str, kind: Expression | None, trait: Expression | None, at: Node) -> None:
+        self.export(IMPLEMENTS + name, self.binding(kind, at, trait))
+        self.provides.append((names.traits_key(name), self.path))
 
     # Functions
 
@@ -254,9 +274,10 @@ class RustWalker(RustMacroWalker):
         if self._impl is not None:
             self.set_signature(index, self._impl[2].strip(":"))
             if self.prefix:
-                self.export(DETACHED, self.binding(Defined(index), node, self._impl[1][0]))
-        if self._impl is not None or self._trait is not None:
-            self.provides.append((names.method_key(name), ""))
+                self.export(DETACHED, self.binding(Defined(index), node, either(*self._impl[1])))
+            self.provides.append((names.method_key(name), _last_name(self._impl[1][1:])))
+        elif self._trait is not None:
+            self.provides.append((names.method_key(name), self.definitions[self._trait].name.rpartition(".")[2]))
         outer = self._impl, self._trait, self.prefix
         self._impl, self._trait, self.prefix = None, None, ""
         self.enter(index)
@@ -274,3 +295,9 @@ class RustWalker(RustMacroWalker):
         self._impl, self._trait, self.prefix = outer
 
     on_function_signature_item = on_function_item
+
+
+def _last_name(types: Sequence[Expression | None]) -> str:
+    """The name of the first of some types, without its path and arguments, or nothing if there is none."""
+    named = next((each.base if type(each) is Index else each for each in types), None)
+    return named.name.rpartition("::")[2] if isinstance(named, Name | Attribute) else ""

@@ -100,3 +100,5 @@ _NAMING = """default serialize_with deserialize_with skip_serializing_if getter 
 value_parser parse_with function custom guard error_handler wrap"""
 NAMING_KEYS = dict.fromkeys(_NAMING.split(), ("",)) | {"with": ("", "::serialize", "::deserialize")}
 """The keys of attributes whose value is a path, as in `#[serde(default = "port")]`, with the items under it."""
+IMPLEMENTING = frozenset({"enum_dispatch"})
+"""The attributes that implement the traits which they list for an enum."""

@@ -54,8 +54,13 @@ def traits_key(owner: str) -> str:
 
 
 def method_key(name: str) -> str:
-    """The key for looking up whether any type or trait in the project has a method of this name."""
+    """The key for looking up which traits have a method of this name. An empty entry stands for a type's own."""
     return f"rs-method:{name}"
+
+
+def blanket_key(trait: str) -> str:
+    """The key for looking up whether a trait of this name has an `impl` for any type, as `impl<T> Ext for T` is."""
+    return f"rs-blanket:{trait}"
 
 
 def macro_key(name: str) -> str:

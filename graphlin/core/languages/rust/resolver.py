@@ -5,7 +5,7 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from graphlin.core.extract.structs import GIVEN, IMPLEMENTS
-from graphlin.core.facts.expressions import Attribute, Defined, Imported
+from graphlin.core.facts.expressions import MODULE, Attribute, Defined, Imported, Name
 from graphlin.core.facts.file import CallKind, Trait
 from graphlin.core.languages.rust import library, names
 from graphlin.core.languages.rust.impls import Impls, type_name
@@ -15,7 +15,7 @@ from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.generics import instantiate
 from graphlin.core.link.structs import same_class
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Value, Values, merge
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Value, Values, merge, possibly
 
 _SUPPLIED = "<supplied>"
 """The name that stands for a method which a derive or a blanket impl gives one of the project's types."""
@@ -65,7 +65,9 @@ class RustResolver(RustPathResolver):
         functions = [each for each in values if type(each) is Function]
         if len(functions) > 1 and len({each.definition.name for each in functions}) == 1:
             return self._impls.choose(functions, site)
-        return merge([self._library_callee(each) if type(each) is Foreign else (each,) for each in values])
+        values = merge([self._library_callee(each) if type(each) is Foreign else (each,) for each in values])
+        is_open = is_method and all(type(each) is Foreign for each in values)
+        return (self._extension(site) if is_open else ()) or values
 
     def foreign_result(self, callee: Foreign, site: Site) -> Values | None:
         method, receiver = callee.name.rpartition(".")[2], callee.via
@@ -98,6 +100,12 @@ class RustResolver(RustPathResolver):
             return self._payload(base, keys[1], str(containers.constant(keys[2])), str(containers.constant(keys[3])))
         if type(base) is Instance:
             field = self.evaluator.members.of(base, f"{names.FIELD}{key}") if isinstance(key, int) else ()
+            if (
+                key == 0
+                and not field
+                and not self.project.member(base.cls.file, base.cls.definition, f"{names.FIELD}0")
+            ):
+                return (base,)  # As in `state.0`, where a wrapper such as `State<T>` stands for what it holds.
             return field or instantiate(self, self._impls.items(base.cls, "Output"))
         if type(base) is Function:
             return (base,)
@@ -125,6 +133,17 @@ class RustResolver(RustPathResolver):
         if not self._has_method(callee.name.rpartition(".")[2]):
             return (callee if callee.certain else replace(callee, certain=True),)
         return self._impls.of_library_type(callee) or (callee,)
+
+    def _extension(self, site: Site) -> Values:
+        """The method that a trait in scope adds to all types, or else may add to a library's that is not known."""
+        name = site.call.name
+        traits = self.project.lookup(names.method_key(name))
+        if len(traits) != 1 or not traits[0]:
+            return ()
+        is_blanket = bool(self.project.lookup(names.blanket_key(traits[0])))
+        found = self.free_name(site.file, Name(traits[0], MODULE), None) if is_blanket or "Ext" in traits[0] else ()
+        methods = merge([self.evaluator.members.of(Instance(each), name) for each in found if type(each) is Class])
+        return methods if is_blanket else possibly(methods)
 
     def _has_method(self, name: str) -> bool:
         return bool(self.project.lookup(names.method_key(name)))
