@@ -200,6 +200,16 @@ def test_constructing_runs_the_constructor_and_no_other_method():
     assert [step.relation for step in trace(graph, "start").steps] == [None, "calls", "reads"]
 
 
+def test_a_class_that_handles_several_routes_writes_nothing_on_a_get():
+    view, routes = "class:a.py#Notes", ["route:/GET /notes", "route:/POST /notes"]
+    graph = code(
+        *(edge(route, "calls", view) for route in routes),
+        *(edge(view, relation, "table:/notes") for relation in ("reads", "writes")),
+    )
+    relations = [[each.relation for each in trace(graph, route).reached] for route in routes]
+    assert relations == [["reads"], ["writes", "reads"]]
+
+
 def test_a_sure_way_is_preferred_and_doubts_are_marked():
     graph = code(
         edge(fn("start"), "writes", "table:/a", classification=Classification.TENTATIVE),

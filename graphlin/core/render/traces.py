@@ -83,9 +83,9 @@ def _reached(effects: Sequence[TraceEffect], is_whole: bool) -> list[str]:
         when = "Guards and cross-cutting code" if is_aside else ("Reaches", "Then", "Further on")[hops]
         heading = f"{when}, in {first_few(services, 4)}" if services else when
         group = [heading, *(f"  {what}: {_names(names, is_whole)}" for what, names in lists.items())]
-        if is_whole or sum(map(len, (*lines, *group))) <= _SUMMARY_CHARACTERS:
+        if is_whole or (not rest and sum(map(len, (*lines, *group))) <= _SUMMARY_CHARACTERS):
             lines += group
-        elif lines:
+        elif sum(map(len, lines)) > _SUMMARY_CHARACTERS / 2 or rest:
             rest.append(f"{heading}: {_names([name for names in lists.values() for name in names], False, 4)}")
         else:
             lines += [heading, *(f"  {what}: {_names(names, False, 4)}" for what, names in lists.items())][:_MOST_LINES]

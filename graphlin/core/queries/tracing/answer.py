@@ -1,5 +1,6 @@
 """Works out the result of `trace` from a graph."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import evolve
@@ -13,11 +14,14 @@ from graphlin.core.queries.selectors import select_some
 from graphlin.core.queries.tracing.leads import ReadText, unresolved_leads
 from graphlin.core.queries.tracing.results import Traced, TraceEffect, TraceStep
 from graphlin.core.queries.tracing.search import Goal, Visit, explore, is_effect, paths_to, starts_in, ways_to
-from graphlin.core.queries.tracing.steps import DELIVERS_TO, HOLDS, IMPLEMENTED_BY, Stepper, is_folded
+from graphlin.core.queries.tracing.steps import DELIVERS_TO, HOLDS, IMPLEMENTED_BY, Stepper, is_inlined
 from graphlin.model.coverage import FileGaps
 from graphlin.model.errors import UserError
 from graphlin.model.graph import ENTRY_POINT_KINDS, Kind, Node, Relation, is_anonymous
 from graphlin.model.ids import NodeId, node_id
+
+_SCRIPT = re.compile(r"(\.(sh|bash|ps1|bat)|(^|/)[^.]*)$")
+"""Scripts start a service, but seldom lie on the way of its requests."""
 
 
 class Tracer:
@@ -35,7 +39,6 @@ class Tracer:
         is_goal = self._goal(targets) if targets else is_effect
         visits = explore(stepper, starts, is_goal) if targets else explore(stepper, starts)
         self.ways = (paths_to if targets else ways_to)(visits, is_goal)
-        self._leading = {each for end in self.ways.ends for each in end.way()}
         has_path = bool(targets and self.ways.ends)
         self._whole = Traced(
             graph.revision,
@@ -65,7 +68,11 @@ class Tracer:
             path
             for path, found in sorted(gaps.items())
             if (path in paths and not found.is_read)
-            or (found.unparsed and not services.isdisjoint(self._index.parts_of(node_id("module", path))))
+            or (
+                found.unparsed
+                and not _SCRIPT.search(path)
+                and not services.isdisjoint(self._index.parts_of(node_id("module", path)))
+            )
         ]
 
     def _look_back(self, selected: Sequence[Node], targets: Sequence[Node]) -> None:
@@ -122,12 +129,12 @@ class Tracer:
             doubts = tuple(dict.fromkeys((*doubts, *visit.step.doubts)))
             after = [each for each in visit.after if each in shown]
             is_inner = visit.step.relation == HOLDS or is_anonymous(visit.node)
-            if visit.before and is_folded(visit.node) and is_inner and (after or visit.best):
+            if visit.before and is_inlined(visit.node) and is_inner and (after or visit.best):
                 pending += ((depth, each, doubts) for each in reversed(after))
                 continue
             pending += ((depth + 1, each, ()) for each in reversed(after))
             siblings = visit.before.after if visit.before and visit.step.relation == IMPLEMENTED_BY else []
-            others = [each for each in siblings if each.step.relation == IMPLEMENTED_BY and each in self._leading]
+            others = [each for each in siblings if each.step.relation == IMPLEMENTED_BY]
             is_last = visit is next((each for each in reversed(others) if each in shown), None)
             yield TraceStep(
                 depth,

@@ -8,7 +8,7 @@ from graphlin.core.graph.traversal import reachable
 from graphlin.core.queries.lookups import mention
 from graphlin.core.queries.tracing.results import UnresolvedLead
 from graphlin.core.queries.tracing.search import Goal, Visit, explore, starts_in
-from graphlin.core.queries.tracing.steps import Stepper, is_folded, is_within
+from graphlin.core.queries.tracing.steps import Stepper, is_inlined, is_within
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Evidence, Kind, Node, short_name
 
@@ -32,7 +32,7 @@ def unresolved_leads(
     names = {name for path in paths for name in gaps[path].unresolved_calls if totals[name] <= _MOST_CALLS}
     namesakes: defaultdict[str, list[Node]] = defaultdict(list)
     for node in index.of_kind(Kind.FUNCTION) if names else ():
-        if short_name(node) in names and node.id not in code and not index.is_in_test(node.id):
+        if short_name(node) in names and node.id not in code and not (is_inlined(node) or index.is_in_test(node.id)):
             namesakes[short_name(node)].append(node)
     calls = []
     for path in paths:
@@ -46,7 +46,7 @@ def unresolved_leads(
     leads: dict[str, UnresolvedLead] = {}
     for caller, line, node in sorted(calls, key=lambda call: call[0].cost):
         if node.id in leading:
-            named = next((each.node for each in caller.way() if not is_folded(each.node)), caller.node)
+            named = next((each.node for each in caller.way() if not is_inlined(each.node)), caller.node)
             named = named if named.path == caller.node.path else caller.node
             leads.setdefault(short_name(node), UnresolvedLead(mention(index, named), line, mention(index, node)))
     return list(leads.values())

@@ -18,7 +18,7 @@ class TraceStep:
     """How the earlier step leads to `node`, such as "calls". A step of depth 0 is a start, and has none."""
     evidence: Evidence | None
     doubts: tuple[str, ...]
-    """Any of "stale", "tentative" and "recorded"."""
+    """Any of "stale", "tentative", "recorded", and "possible" for what is named but may not be run."""
     cross_cutting: bool
     """Whether the step is in a guard or the like, and not in the handler's own work."""
     repeated: bool

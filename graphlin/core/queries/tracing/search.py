@@ -17,7 +17,7 @@ from graphlin.core.queries.tracing.steps import (
     NextStep,
     Position,
     Stepper,
-    is_folded,
+    is_inlined,
 )
 from graphlin.model.graph import DEFINITION_KINDS, ENTRY_POINT_KINDS, Kind, Node, Relation, is_doubtful, short_name
 
@@ -82,7 +82,7 @@ def starts_in(stepper: Stepper, selected: Sequence[Node]) -> list[Visit]:
     for node in contents(index, (node.id for node in selected if node.kind not in (Kind.FUNCTION, Kind.CONSTANT))):
         at, is_entry = stepper.position(node), node.kind in ENTRY_POINT_KINDS
         own = tuple(id for id in at.services if id in services or not services)
-        is_left_out = is_folded(node) or (is_entry and is_doubtful(node)) or (services and not own)
+        is_left_out = is_inlined(node) or (is_entry and is_doubtful(node)) or (services and not own)
         if not is_left_out and (with_tests or not index.is_in_test(node.id)):
             callers = (edge for edge in index.graph.edges_to(node.id) if edge.relation is Relation.CALLS)
             rank = 0 if is_entry else 1 if all(map(is_doubtful, callers)) else 2
@@ -147,7 +147,7 @@ def ways_to(visits: Sequence[Visit], is_goal: Goal) -> Ways:
     ends = dict.fromkeys(firsts.values())
     shown = {each for end in ends for each in end.way()}
     alternatives = []
-    others, joining = [visit for visit in goals if visit not in ends], [each for each in visits if each.best]
+    others, joining = [visit for visit in goals if visit not in ends], [each for each in visits if _joins(each)]
     while True:
         for end in others:
             new = [each for each in end.way() if each not in shown]
@@ -169,6 +169,10 @@ def effect_key(visit: Visit) -> object:
     return visit.step.relation, visit.node.id, visit.before and visit.before.step.to.services
 
 
+def _joins(visit: Visit) -> bool:
+    return visit.best is not None and "possible" not in visit.step.doubts
+
+
 def _has_shown_sibling(visit: Visit, shown: set[Visit]) -> bool:
     siblings = visit.before.after if visit.before and visit.step.relation == IMPLEMENTED_BY else ()
     return any(each.step.relation == IMPLEMENTED_BY and each in shown for each in siblings)
@@ -177,13 +181,14 @@ def _has_shown_sibling(visit: Visit, shown: set[Visit]) -> bool:
 def _importance(visit: Visit) -> tuple[object, ...]:
     """Put what changes something before what only reads, even if it lies one request or queue further away."""
     cost = visit.cost
-    return cost.start_rank, cost.is_cross_cutting, cost.hops + (visit.step.relation == Relation.READS), cost.length
+    hops = (visit.before or visit).cost.hops + 1.5 * (visit.step.relation == Relation.READS)
+    return cost.start_rank, cost.is_cross_cutting, hops, cost.length
 
 
 def _cost(visit: Visit, step: NextStep) -> WayCost:
     cost = visit.cost
     is_hop = step.relation == DELIVERS_TO or step.node.kind in ENTRY_POINT_KINDS
-    length = cost.length + (not is_folded(step.node)) + _DOUBT_LENGTH * bool(step.doubts)
+    length = cost.length + (not is_inlined(step.node)) + _DOUBT_LENGTH * bool(step.doubts)
     return WayCost(
         cost.start_rank, cost.is_cross_cutting or _is_cross_cutting(visit, step.node), cost.hops + is_hop, length
     )
@@ -191,10 +196,10 @@ def _cost(visit: Visit, step: NextStep) -> WayCost:
 
 def _is_cross_cutting(visit: Visit, node: Node) -> bool:
     """Whether a function is a guard, or is named like sign-in or logging while the way to it is not about that."""
-    if node.kind not in DEFINITION_KINDS or visit.node.kind in ENTRY_POINT_KINDS or is_folded(node):
+    if node.kind not in DEFINITION_KINDS or visit.node.kind in ENTRY_POINT_KINDS or is_inlined(node):
         return False
     if _is_named_cross_cutting(node):
-        return not any(_is_named_cross_cutting(each.node) for each in visit.way() if not is_folded(each.node))
+        return not any(_is_named_cross_cutting(each.node) for each in visit.way() if not is_inlined(each.node))
     entry = visit.before.node if visit.before else None
     return entry is not None and short_name(node) in re.findall(r"\w+", entry.details.get("guards", ""))
 
@@ -206,4 +211,4 @@ def _is_named_cross_cutting(node: Node) -> bool:
 
 def _source_order(step: NextStep) -> tuple[object, ...]:
     line = step.evidence.start_line if step.evidence and step.relation != IMPLEMENTED_BY else None
-    return line is None, line or 0, is_folded(step.node), step.node.id
+    return line is None, line or 0, is_inlined(step.node), step.node.id

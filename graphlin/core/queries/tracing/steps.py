@@ -73,10 +73,19 @@ class Stepper:
         for edge, own in edges:
             if not (target := self.index.node(edge.target)) or not _is_followed(at, node, edge, target):
                 continue
-            step = NextStep(self._arrival(at, node, edge, target), target, edge.relation, own, _doubts(edge))
+            is_named = edge.relation is Relation.DEPENDS_ON and target.kind is Kind.FUNCTION
+            # A job's handler is named in order to enqueue it, and then runs in the job's service.
+            job = self._jobs.get(target.id) if is_named else None
+            if job and job.id in dict(jobs):
+                continue
+            target = job or target
+            # Code that names a constant may use only a part of its value.
+            is_possible = is_named and (job or node.kind is Kind.CONSTANT)
+            doubts = (*_doubts(edge), *(["possible"] if is_possible else []))
+            step = NextStep(self._arrival(at, node, edge, target), target, edge.relation, own, doubts)
             # A call that enqueues has an edge to the topic and one to the job. They make one way, through the topic.
-            if target.kind is Kind.TOPIC and (named := [job for job in jobs if job[1] in edge.evidence]):
-                yield from (step._replace(to=step.to._replace(via=job), evidence=line) for job, line in named)
+            if target.kind is Kind.TOPIC and (named := [each for each in jobs if each[1] in edge.evidence]):
+                yield from (step._replace(to=step.to._replace(via=id), evidence=line) for id, line in named)
             elif not (target.kind is Kind.JOB and own in published):
                 yield step
         yield from (
@@ -178,7 +187,7 @@ class Stepper:
         return found
 
 
-def is_folded(node: Node) -> bool:
+def is_inlined(node: Node) -> bool:
     """Whether a function is shown as part of the step before it: it has no name, or constructs that step's class."""
     return node.kind is Kind.FUNCTION and (model.is_anonymous(node) or _is_constructor(node))
 
@@ -188,6 +197,8 @@ def _is_followed(at: Position, source: Node, edge: Edge, target: Node) -> bool:
         return False
     if source.kind is Kind.CLASS and not _is_entered(at):  # Its other edges stand for the methods that it inherits.
         return edge.relation is Relation.CALLS and target.kind in DEFINITION_KINDS
+    if source.kind is Kind.CLASS and edge.relation is Relation.WRITES:  # It stands for all of the class's routes.
+        return "/GET /" not in (at.via or "")
     if edge.relation is Relation.DEPENDS_ON:
         return target.kind in _USABLE and not (source.kind is Kind.MODULE and target.kind is Kind.CONSTANT)
     return True

@@ -72,7 +72,7 @@ _NAME_PART = re.compile(r"""(?:^|\.)("[^"]++"|`[^`]++`|\[[^][]++\]|[^.]*+)""")
 
 def as_statement(text: str) -> str | None:
     """Read a string as SQL, without comments and quoted values. Prose such as "Select one from here" gives None."""
-    text = _PREAMBLE.sub("", text, count=1)
+    text = _PREAMBLE.sub("", text, count=1).replace(f"{HOLE}FROM ", f"{HOLE} FROM ")
     found = _WHOLE_STATEMENT.match(text)
     if found is None or found["verb"].istitle():
         return None
