@@ -83,7 +83,7 @@ def entity_names(tables: TableResolver, rule: ConventionKeys) -> Iterator[ModelA
             key = tables.key(cls)
             yield ModelAlias(cls.file.path, f"jpa:{_entity_name(tables, cls)}", key)
             if bases := [base for base in tables.ancestors(cls) if "Entity" in _annotations(base)]:
-                inheritance = _annotations(bases[-1]).get("TableInheritance")
+                inheritance = _annotations(bases[-1]).get("Inheritance")
                 given = tables.context.argument(inheritance, keyword("strategy")) if inheritance else ()
                 strategy = " ".join(each.name for each in given if type(each) is Foreign)
                 if "JOINED" in strategy:
