@@ -35,7 +35,7 @@ _LAST_WORD = re.compile(r"([\w$]+)(?:(?:::)?<[^()]*>)?\Z")
 _VARIABLE = re.compile(r"(?:[\w$]+\.)*#?([\w$]*[^\W_][\w$]*)")
 _QUOTED = re.compile(r"""[@$a-z]{0,2}#*(["'`])(.*)\1#*""", re.DOTALL)
 
-_MAKES_A_FUNCTION = re.compile(
+MAKES_A_FUNCTION = re.compile(
     r"use(?:\w*Callback|\w*Event|\w*Fn)|memo|memoize|forwardRef|observer|debounce|throttle|once|partial|fn"
     r"|with[A-Z]\w*|wrap\w*|\w*[hH]andler(?:Func)?|OnceFunc"
 )
@@ -120,7 +120,7 @@ def _bound(
     """Name a function after the variable or key that it is given to."""
     if not (label := _key(written, text)):
         return None
-    makes_function = all(map(_MAKES_A_FUNCTION.fullmatch, wrappers)) or bool(_HANDLER_NAME.match(label.text))
+    makes_function = all(map(MAKES_A_FUNCTION.fullmatch, wrappers)) or bool(_HANDLER_NAME.match(label.text))
     # In a function, most calls that take another only run it: `err := retry(func() …)`.
     if is_local and not (makes_function or _KEEPS_A_FUNCTION.fullmatch(wrappers[-1])):
         return None

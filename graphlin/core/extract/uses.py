@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from tree_sitter import Node
 
+from graphlin.core.extract.labels import MAKES_A_FUNCTION
 from graphlin.core.facts.expressions import (
     MODULE,
     Attribute,
@@ -115,6 +116,7 @@ class UseTable:
         bindings, constants, inner = self._bindings, self._constants, self.ignored
         functions = {(each.parent, each.name.rpartition(".")[2]): at for at, each in enumerate(self._definitions)}
         callees = {_named_by(call) for call in self._calls if call.kind != CallKind.IMPLICIT}
+        arguments = _arguments_of(self._calls)
         are_names = list(map(Binding.is_a_name, bindings))
         rows: dict[object, NameUse] = {}
         position = len(self.noted)
@@ -144,7 +146,8 @@ class UseTable:
                 if len(names) <= is_called or type(root.base if type(root) is Index else root) in _LITERALS:
                     continue
                 origin = (This, root.definition, root.static) if type(root) is This else root
-            kind = UseKind.CALLEE if is_called else kind
+            if is_called or (kind == UseKind.VALUE and (expression if names else root) in arguments):
+                kind = UseKind.CALLEE if is_called else UseKind.ARGUMENT
             if (row := rows.get(key := (origin, kind, *names))) is None:
                 row = rows[key] = NameUse(expression, kind, [])
             line = (node.end_point if names else node.start_point)[0] + 1
@@ -157,8 +160,13 @@ class UseTable:
     def _merge_wrapped_functions(self) -> None:
         """Let a constant such as `View = memo(() => …)` stand for the function that has taken its name."""
         by_name = {each.name: each for each in self._definitions if not each.traits & Trait.INTERFACE}
-        for constant in (each.constant for each in self._bindings):
-            if constant and constant.kind is Kind.CONSTANT and (definition := by_name.get(constant.name)):
+        wrapped = {each.label: each for each in self._definitions if each.traits & Trait.BOUND}
+        for binding in self._bindings:
+            if (constant := binding.constant) is None or constant.kind is not Kind.CONSTANT:
+                continue
+            maker = self._calls[binding.value.call].name if type(binding.value) is Result else ""
+            definition = wrapped.get(constant.name) if MAKES_A_FUNCTION.fullmatch(maker) else None
+            if definition := definition or by_name.get(constant.name):
                 constant.kind = Kind.CLASS if definition.traits & Trait.CLASS else Kind.FUNCTION
                 constant.name = definition.key
 
@@ -183,6 +191,18 @@ class UseTable:
 def _named_by(call: Call) -> Expression | None:
     """A call's callee, without the type arguments of a class that it constructs."""
     return call.callee.base if call.kind == CallKind.NEW and type(call.callee) is Index else call.callee
+
+
+def _arguments_of(calls: Sequence[Call]) -> set[Expression | None]:
+    """What the calls are passed, with the items of the lists and records among it."""
+    found = [each for call in calls for each in call.arguments]
+    found += [each for call in calls if call.keywords for each in call.keywords.values()]
+    for each in found:
+        if type(each) is Record:
+            found += each.values
+        elif type(each) is Items:
+            found += each.items
+    return set(found)
 
 
 def _count_last(rows: Sequence[Row], holds: Callable[[Row], bool]) -> int:

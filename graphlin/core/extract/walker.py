@@ -353,6 +353,13 @@ class Walker:
             self.use_table.noted.append((expression, at, self.scopes.current.owner, kind))
         return expression
 
+    def note_inline(self, value: Expression | None, at: Node) -> None:
+        """If a value is a function that is written in place, as in `{ done() {} }`, let the code around it use it."""
+        if type(value) is Defined and not self.definitions[value.definition].traits & (
+            Trait.ANONYMOUS | Trait.GETTER | Trait.SETTER
+        ):
+            self.use_table.noted.append((value, at, self.owner, UseKind.INLINE))
+
     def visit_type(self, node: Node | None) -> Expression | None:
         """Visit a node in which every name is used only as a type."""
         outer, self.in_type = self.in_type, True

@@ -74,6 +74,10 @@ class UseKind:
     """Only in a type, so that nothing runs by it."""
     CALLEE: Final = 2
     """It is called. The call gives the edge to a function, which leaves the constants and getters on the way."""
+    ARGUMENT: Final = 3
+    """It is passed to a call, perhaps inside a literal. So it is likelier to be run than a name that is only held."""
+    INLINE: Final = 4
+    """It is a function that is written where it is used, such as in an object literal."""
 
 
 def member_key(name: str) -> str:

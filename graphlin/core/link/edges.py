@@ -74,6 +74,8 @@ class FileLinks:
     """Each helper with a function that this file hands it, whether or not an edge joins them."""
     aliases: frozenset[int] = frozenset()
     """The bindings that were written like constants, but are only other names for functions, classes or modules."""
+    mentions: Mapping[tuple[NodeId, NodeId], bool] = {}
+    """The ends of each edge that only names its target, and whether that may explain a target which has no caller."""
 
 
 def any_method(callee: str) -> NodeId:
@@ -84,6 +86,11 @@ def any_method(callee: str) -> NodeId:
 def writer_key(function: NodeId) -> NodeId:
     """An id whose one caller, in `FileUses`, is the code that wrote this anonymous function or one around it."""
     return NodeId(f"<{function}")
+
+
+def naming_key(definition: NodeId) -> NodeId:
+    """An id whose callers, in `FileUses`, are the code that names a definition without calling it or passing it."""
+    return NodeId(f"<<{definition}")
 
 
 def _writers_in(file: FileFacts) -> list[tuple[NodeId, NodeId]]:
@@ -105,6 +112,8 @@ class FileUses(Struct, array_like=True, frozen=True, gc=False):
         """`loaded` are the modules that the file imports by a name which it holds as a string."""
         edges = (edge for edge in links.edges if edge.relation is Relation.CALLS or _may_run(edge))
         calls = [(edge.source, edge.target) for edge in edges if edge.source != edge.target and not is_callback(edge)]
+        mentions = links.mentions
+        calls = [(a, naming_key(b) if (a, b) in mentions else b) for a, b in calls if mentions.get((a, b), True)]
         calls = [call for call in (*calls, *links.callbacks, *links.open_calls) if call[0] not in links.tests]
         return cls((*links.targets, *loaded), zlib.compress(msgpack.encode(calls), 1))
 
@@ -166,6 +175,7 @@ class _Links:
         self._unresolved_imports: dict[str, None] = {}
         self._unresolved_calls: Counter[str] = Counter()
         self._aliases: set[int] = set()
+        self._mentions: dict[tuple[NodeId, NodeId], bool] = {}
         self._open_calls: dict[tuple[int, str], None] = {}
 
     def add_imports(self) -> None:
@@ -246,8 +256,13 @@ class _Links:
             for source, relation, target, line, kind, is_doubtful in names.edges(self._file, callees, self._aliases):
                 is_called = kind == UseKind.CALLEE and relation is Relation.DEPENDS_ON
                 stronger = Relation.CALLS if is_called else Relation.EXTENDS  # It says as much already.
-                if source != target and (source, stronger, target) not in self._accepted:
-                    self._add(source, relation, target, cited(line, line), is_doubtful, kind == UseKind.TYPE)
+                if source == target or (source, stronger, target) in self._accepted:
+                    continue
+                if relation is Relation.CALLS or (kind == UseKind.ARGUMENT and target.startswith("function:")):
+                    self._mentions.pop((source, target), None)
+                elif all((source, each, target) not in self._edges for each in (relation, Relation.CALLS)):
+                    self._mentions[source, target] = kind != UseKind.INLINE
+                self._add(source, relation, target, cited(line, line), is_doubtful, kind == UseKind.TYPE)
         finally:
             names.release()
 
@@ -285,7 +300,15 @@ class _Links:
         tests = frozenset(code_id(file, each) for each in range(len(file.definitions)) if is_inline_test(file, each))
         packages, targets = tuple(self._packages.values()), tuple(self._targets)
         return FileLinks(
-            edges, packages, gaps, targets, open_calls, tests, tuple(self._callbacks), frozenset(self._aliases)
+            edges,
+            packages,
+            gaps,
+            targets,
+            open_calls,
+            tests,
+            tuple(self._callbacks),
+            frozenset(self._aliases),
+            self._mentions,
         )
 
     def _details(self, key: tuple[NodeId, Relation, NodeId]) -> Mapping[str, str]:

@@ -72,6 +72,7 @@ class NameEvaluator(Evaluator):
     def __init__(self, full: Evaluator, modules_behind: ModulesBehind) -> None:
         super().__init__(full.project, full.languages, None, full.pack_knowledge)
         self._full, self._modules_behind = full, modules_behind
+        self._may_be_member = cache(lambda name, project=full.project: bool(project.lookup(member_key(name))))
         self.members = _NamedMembers(self, full.members)
 
     def spend(self, steps: int) -> None:
@@ -114,8 +115,16 @@ class NameEvaluator(Evaluator):
                 aliases.add(index)
                 continue
             source = constants[index] = _id_of(itself)
+            for at in constant.functions:
+                yield (
+                    source,
+                    Relation.DEPENDS_ON,
+                    code_id(file, at),
+                    file.definitions[at].start_line,
+                    UseKind.INLINE,
+                    False,
+                )
             found = [(callees.get(at, ()), file.calls[at].start_line) for at in constant.calls]
-            found += [((self.defined(file, at),), file.definitions[at].start_line) for at in constant.functions]
             found += [(self.evaluate(file, binding.value), binding.line)] if constant.may_be_alias else []
             for values, line in found:
                 for _, target, is_doubtful in _targets(values):
@@ -168,7 +177,7 @@ class NameEvaluator(Evaluator):
 
     def _field_or_class(self, file: FileFacts, name: Name) -> Values:
         """The definitions that a bare name means, in a language where it may as well be a field of `this`."""
-        if not name.name[:1].isupper() and not self.project.lookup(member_key(name.name)):
+        if not name.name[:1].isupper() and not self._may_be_member(name.name):
             return ()
         found = self.evaluate(file, name)
         return tuple(each for each in found if not isinstance(each, Named) or _short_name(each) == name.name)
@@ -176,7 +185,7 @@ class NameEvaluator(Evaluator):
     def _member(self, file: FileFacts, attribute: Attribute) -> Values:
         """The definitions that an attribute names. Its base is evaluated only if some definition has that name."""
         name = attribute.name.removeprefix(SETTER)
-        if not self.project.lookup(member_key(name)):
+        if not self._may_be_member(name):
             return ()
         values, rows = self._full.evaluate(file, attribute.base), self._full.rows
         objects = (each if type(each) is not Foreign else rows.instance(each) if rows else None for each in values)

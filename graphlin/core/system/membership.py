@@ -7,7 +7,7 @@ from posixpath import dirname
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.limits import Limit
-from graphlin.core.link.edges import FileUses, any_method, writer_key
+from graphlin.core.link.edges import FileUses, any_method, naming_key, writer_key
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.deployment.rules import DeploymentNames
 from graphlin.core.system.packs.rules import RuleSet, matches
@@ -86,6 +86,8 @@ class Membership:
                 continue
             if function in self._handlers and not self._servers.isdisjoint(runners):
                 found.update(self._servers.intersection(runners))
+            elif not callers and is_shared and (callers := self._callers_of(naming_key(function))):
+                pass  # Only now does a table that holds it count, or code that returns it.
             elif not callers and is_shared and (callers := self._possible_callers(function, runners)):
                 is_guessed = True
                 likely.update(self._starting(owner, sharing))
@@ -153,7 +155,7 @@ class Membership:
 
     def _starting(self, code: NodeId, runners: Sequence[Part]) -> tuple[Part, ...]:
         """Choose who runs code that nothing calls. A scheduler does not, nor a process that is just one command."""
-        is_top_level, path = code.startswith(("module:", "constant:")), _path_of(code)
+        is_top_level, path = code.startswith("module:"), _path_of(code)
         may_run = (
             part
             for part in runners

@@ -122,8 +122,21 @@ class ScriptTypeWalker(ScriptModuleWalker):
             elif child.type == "method_signature":
                 members[self.field_text(child, "name")] = self.signature(child)
             elif child.type == "index_signature":
-                members[None] = typed(self.field(child, "type"))
+                members[None] = typed(self.on_index_signature(child))
+            else:
+                self.visit(child)
         return type_of(Record(tuple(members), tuple(members.values())))
+
+    def on_index_signature(self, node: Node) -> Expression | None:
+        for child in parts(node)[:-1]:
+            self.visit(None if child.type == "identifier" else child)
+        return self.field(node, "type")
+
+    def on_required_parameter(self, node: Node) -> None:
+        """Visit a parameter within a type, whose name is no use of a variable."""
+        self.field(node, "type")
+
+    on_optional_parameter = on_required_parameter
 
     def on_function_type(self, node: Node) -> Expression | None:
         return type_of(self.signature(node))

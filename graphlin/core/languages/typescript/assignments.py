@@ -122,6 +122,8 @@ class ScriptAssignmentWalker(ScriptDeclarationWalker):
             value = visit(BindingContext(f"{base.name}.{name}".lstrip("."), self.scopes.use_later(base.name)))
         else:
             value = visit(BindingContext(name or "", base))
+        if cls is None and self.owner != MODULE and type(base) is not This:  # As in `reader.onload = () => …`.
+            self.note_inline(value, target)
         if cls is not None and key is not None:
             self._forget_members(cls, [key])
         elif index is None or computed is not None:

@@ -131,7 +131,9 @@ class ScriptClassWalker(ScriptFunctionWalker):
                 self.add_member(cls, name, binding)
         elif kind not in _METHODS:
             self.visit(node)
-        elif kind == "method_definition" or not self.is_overload(node):
+        elif kind != "method_definition" and self.is_overload(node):
+            self.note_overload(node)
+        else:
             name = self.member_name(node.child_by_field_name("name"))
             traits = Trait.STATIC * is_static | Trait.CONSTRUCTOR * (name == "constructor")
             traits |= Trait.GETTER * ("get" in words or "static get" in words) | Trait.SETTER * ("set" in words)

@@ -55,8 +55,15 @@ class ScriptFunctionWalker(ScriptCallWalker):
     on_generator_function_declaration = on_function_declaration
 
     def on_function_signature(self, node: Node) -> None:
-        if not self.is_overload(node):
+        if self.is_overload(node):
+            self.note_overload(node)
+        else:
             self.on_function_declaration(node)
+
+    def note_overload(self, node: Node) -> None:
+        """Give the types in an overload's signature to the declaration that follows it."""
+        self.signature(node)
+        self.use_table.move(node, self.owner, len(self.definitions))
 
     def is_overload(self, node: Node) -> bool:
         """Whether a signature is followed by another declaration of the same name, which then stands for both."""
@@ -202,6 +209,8 @@ class ScriptFunctionWalker(ScriptCallWalker):
                         continue
                     if "get" in words:
                         value = self.call(child, value, kind=CallKind.IMPLICIT)
+                if not is_prototype:
+                    self.note_inline(value, child)
                 if key is None:
                     unnamed.append(value)
                 elif key == "__proto__" and value is not None:
