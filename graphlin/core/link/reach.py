@@ -130,7 +130,7 @@ def wrapped_calls(evaluator: Evaluator, wrapper: Value, seen: set[Value]) -> Ite
         for position, parameter in enumerate(evaluator.project.flows(file, maker.definition) if frame.site else ()):
             for call in (file.calls[index] for index in parameter.called_in):
                 if _lies_in(file, call.owner, wrapper.index) and not _store_readers(evaluator, maker, position, frame):
-                    for caused in _decided(evaluator, maker, Site(file, call, wrapper.closure)):
+                    for caused in _decided(evaluator, frame, Site(file, call, wrapper.closure)):
                         if caused.is_callback:
                             yield caused.callee
                             yield from wrapped_calls(evaluator, caused.callee, seen)
@@ -148,18 +148,18 @@ def _lies_in(file: FileFacts, inner: int, outer: int) -> bool:
     return inner == outer
 
 
-def _decided(evaluator: Evaluator, given_to: Function, inner: Site) -> list[CausedCall]:
-    """What a call reaches only by the arguments that its frame holds, which were given to the function `given_to`."""
+def _decided(evaluator: Evaluator, given: Frame, inner: Site) -> list[CausedCall]:
+    """What a call reaches only by the arguments that an earlier call gave, which the frame `given` holds."""
     anyway = evaluator.calls.callees(Site(inner.file, inner.call))
     possible, certain = set(map(_identity, anyway)), {_identity(each) for each in anyway if not _is_doubtful(each)}
     return [
-        CausedCall(inner, each, _identity(each) not in possible and not _is_injected(evaluator, given_to, inner, each))
+        CausedCall(inner, each, _identity(each) not in possible and not _is_injected(evaluator, given, inner, each))
         for each in own_code(evaluator.calls.callees(inner))
         if _identity(each) not in certain
     ]
 
 
-def _is_injected(evaluator: Evaluator, given_to: Function, site: Site, callee: Class | Function) -> bool:
+def _is_injected(evaluator: Evaluator, given: Frame, site: Site, callee: Class | Function) -> bool:
     """Whether a call is of a method of an object that was passed in, such as a repository.
 
     A module, a class or a record counts as such an object only if it is kept for later, and comes from a third file,
@@ -171,7 +171,7 @@ def _is_injected(evaluator: Evaluator, given_to: Function, site: Site, callee: C
     objects = evaluator.evaluate(site.file, written.base, site.frame)
     if type(callee.receiver) is Instance:
         return callee.receiver in map(surely, objects)
-    if site.call.owner == given_to.index or (site.frame and any(it.file is callee.file for it in site.frame.stack)):
+    if site.call.owner == given.definition or any(each.file is callee.file for each in given.stack):
         return False
     return any(isinstance(each, Module | Class | Literal) and each.file is callee.file for each in objects)
 
@@ -196,7 +196,7 @@ def _through(
         return
     for index in parameter.called_in:
         inner = inner_site(evaluator, function, frame, index)
-        if found := _decided(evaluator, function, inner):
+        if found := _decided(evaluator, frame, inner):
             yield from (each._replace(is_callback=False) for each in found) if stores else found
             yield from caused_calls(evaluator, inner, tuple(each.callee for each in found), seen, handoffs + 1)
     if any(isinstance(value, (Function, Class)) for value in given):
