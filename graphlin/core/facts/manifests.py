@@ -54,6 +54,15 @@ IS_PROGRAM = ConfigTable[bool]("is program", bool)
 """Has one row, named by the empty string: whether the project is no library and has a command that starts it."""
 
 
+PYTHON_ROOTS = "python-roots"
+"""The key for looking up the folders that the project's configuration puts on Python's import path."""
+
+
+def module_key(name: str) -> str:
+    """The key for looking up the folders that hold a Python module or package with this name."""
+    return f"py:{crc32(name.encode())}"  # Keys are cached; strings are not.
+
+
 def generated_key(namespace: str) -> str:
     """The key for looking up whether a schema of the project, such as a `.proto` file, generates a namespace's code."""
     return (

@@ -10,8 +10,10 @@ from attrs import frozen
 
 from graphlin.core.extract.parsing import parse
 from graphlin.core.extract.walker import Walker
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.readers import Reader
 from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.project import ProjectFacts, ProjectView
 from graphlin.core.link.resolver import Resolver
 
 
@@ -28,6 +30,23 @@ class Frontend:
     """Blanks what the grammar should not see. Every offset and line must stay where it was."""
     simplify: Callable[[bytes], bytes] = bytes
     """Blanks syntax that is newer than the grammar. It is tried only on a file that does not parse."""
+    may_set_paths: Callable[[str, bytes], object] = lambda path, source: False
+    """Tells cheaply whether a source file may change where imports lead, as by adding to `sys.path`."""
+    set_paths: Callable[[Evaluator, FileFacts], tuple[tuple[str, str], ...]] = lambda evaluator, file: ()
+    """Gives the index entries for such changes."""
+
+    def facts(self, path: str, source: bytes, root: tree_sitter.Node, blank: FileFacts) -> FileFacts:
+        """Walk a file's tree into facts."""
+        facts = self.walker(path, source).facts(root, blank)
+        if self.may_set_paths(path, source):
+            # Facts depend on no other file, so the evaluator is given an empty project.
+            evaluator = Evaluator(ProjectView(ProjectFacts("")), {facts.language or "": self.resolver})
+            with evaluator.budget(facts):
+                if entries := self.set_paths(evaluator, facts):
+                    # With settings, the entries' values are cut from the cache as the file's strings are.
+                    facts.provides, facts.settings = facts.provides + entries, facts.settings | {"paths": None}
+            evaluator.release()
+        return facts
 
     def parse(self, path: str, source: bytes) -> tuple[tree_sitter.Node, tuple[int, ...]]:
         """Parse a file, and give the tree's root and the lines that did not parse."""

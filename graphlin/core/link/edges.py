@@ -15,7 +15,7 @@ from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.limits import Limit
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.injection import decorating_functions, injected_classes
-from graphlin.core.link.nodes import cite, code_id, is_module
+from graphlin.core.link.nodes import cite, code_id, constant_id, is_module
 from graphlin.core.link.reach import (
     CausedCall,
     Reached,
@@ -24,8 +24,8 @@ from graphlin.core.link.reach import (
     own_code,
     wrapped_calls,
 )
-from graphlin.core.link.resolver import Folder, Package, Target
-from graphlin.core.link.uses import ModulesBehind, NameEvaluator
+from graphlin.core.link.resolver import Folder, Loaded, Package, Target
+from graphlin.core.link.uses import ModulesBehind, Named, NameEvaluator, named_id
 from graphlin.core.link.values import (
     MAX_CERTAIN_CALLEES,
     Class,
@@ -78,6 +78,20 @@ class FileLinks:
     """The ends of each edge that only names its target, and whether that may explain a target which has no caller."""
 
 
+@frozen
+class Load:
+    """A place where a file loads a module, or a member of one, by a string."""
+
+    loaded: Loaded
+    owner: int
+    binding: int | None
+    """The assignment in whose value the string is written, which may be a constant's."""
+    start_line: int
+    end_line: int
+    runs: bool = True
+    """Whether the file itself loads it. Settings only name what a framework may load, in some processes."""
+
+
 def any_method(callee: str) -> NodeId:
     """An id that stands for every method with the same name as this one."""
     return NodeId(f".{callee.rpartition('#')[2].partition('(')[0].rpartition('.')[2]}")
@@ -108,14 +122,13 @@ class FileUses(Struct, array_like=True, frozen=True, gc=False):
     _calls: bytes
 
     @classmethod
-    def of(cls, links: FileLinks, loaded: Iterable[NodeId] = ()) -> "FileUses":
-        """`loaded` are the modules that the file imports by a name which it holds as a string."""
+    def of(cls, links: FileLinks) -> "FileUses":
         edges = (edge for edge in links.edges if edge.relation is Relation.CALLS or _may_run(edge))
         calls = [(edge.source, edge.target) for edge in edges if edge.source != edge.target and not is_callback(edge)]
         mentions = links.mentions
         calls = [(a, naming_key(b) if (a, b) in mentions else b) for a, b in calls if mentions.get((a, b), True)]
         calls = [call for call in (*calls, *links.callbacks, *links.open_calls) if call[0] not in links.tests]
-        return cls((*links.targets, *loaded), zlib.compress(msgpack.encode(calls), 1))
+        return cls(links.targets, zlib.compress(msgpack.encode(calls), 1))
 
     def calls(self) -> list[tuple[NodeId, NodeId]]:
         """Each caller with what it calls, or passes on to be called."""
@@ -134,6 +147,7 @@ def link_file(
     file: FileFacts,
     callees: Mapping[int, Values],
     modules_behind: ModulesBehind,
+    loads: Iterable[Load],
     *,
     is_product: bool,
 ) -> FileLinks:
@@ -144,6 +158,7 @@ def link_file(
         links.add_bases,
         partial(links.add_calls, reached),
         partial(links.add_uses, callees, modules_behind),
+        partial(links.add_loads, loads),
     ):
         with evaluator.budget(file):
             add()
@@ -185,6 +200,21 @@ class _Links:
                 self._depend(target, statement.start_line, statement.end_line, runs=not statement.is_for_types)
         for target, start, end in self._resolver.implied_targets(file):
             self._depend(target, start, end)
+
+    def add_loads(self, loads: Iterable[Load]) -> None:
+        file = self._file
+        for load in loads:
+            evidence, module = cite(file, load.start_line, load.end_line), load.loaded.file
+            if module is not file and is_module(module):
+                self._add(code_id(file), Relation.DEPENDS_ON, code_id(module), evidence)
+                self._targets.update({code_id(module): None} if load.runs else {})
+            constant = (
+                None if load.binding is None or load.binding in self._aliases else file.bindings[load.binding].constant
+            )
+            source = constant_id(file, constant.kind, constant.name) if constant else code_id(file, load.owner)
+            for member in load.loaded.constants or load.loaded.members or ():
+                if isinstance(member, Named) and named_id(member) != source:
+                    self._add(source, Relation.DEPENDS_ON, named_id(member), evidence)
 
     def add_bases(self) -> None:
         file = self._file

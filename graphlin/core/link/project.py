@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import wraps
+from posixpath import dirname
 from typing import Any, Protocol, TypeVar, TypeVarTuple
 from zlib import crc32
 
@@ -10,7 +11,7 @@ from graphlin.core.facts.parsed import ParsedFile
 from graphlin.core.facts.readers import ConfigTable, Reader
 from graphlin.core.limits import note_again, noting_limits
 from graphlin.core.link.dependents import ReadGroup
-from graphlin.core.link.nodes import cite, exported_constants
+from graphlin.core.link.nodes import cite, exported_constants, folders_of
 from graphlin.core.link.reads import (
     BodyOf,
     ConstantOf,
@@ -31,7 +32,7 @@ Arguments = TypeVarTuple("Arguments")
 
 PROJECT_NAME = "\0name"
 """The subject of a read of the project folder's name, which differs between worktrees."""
-_USE = "\0use "
+_USE, _BELOW = "\0use ", "\0below "
 _PRESENCE, _WHOLE = Presence(), WholeFile()
 _MAX_DECODED_FILES = 1000
 _MIN_GROUPED_READS = 64
@@ -45,6 +46,11 @@ def use_key(path: str) -> str:
 def export_key(name: str) -> str:
     """The subject of a read that asked several files for a name. It changes when any file gains or loses that name."""
     return f"\0export {crc32(name.encode())}"  # The name may be a string from the code, and reads are stored.
+
+
+def folder_key(folder: str) -> str:
+    """The subject of a read that listed the files below a folder. It changes when any comes or goes."""
+    return f"{_BELOW}{crc32(folder.encode())}"  # The folder may be a string from the code, and reads are stored.
 
 
 class Headings(dict[str, FileFacts]):
@@ -107,6 +113,7 @@ class ProjectFacts(Mapping[str, FileFacts]):
                 if not values[value]:
                     del values[value]
 
+        moved = {dirname(path) for path, parsed in changes.items() if (path in self.parsed) != (parsed is not None)}
         for path, parsed in changes.items():
             self._decoded.pop(path, None)
             if self.parsed.pop(path, None):
@@ -116,7 +123,18 @@ class ProjectFacts(Mapping[str, FileFacts]):
                 count(self.headings[path], 1)
         changed = {key for key, values in edited.items() if values.keys() != self.index.pop(key, {}).keys()}
         self.index.update((key, values) for key, values in edited.items() if values)
-        return changed
+        return changed.union(folder_key(each) for folder in moved for each in (*folders_of(f"{folder}/"), ""))
+
+    def below(self, key: str) -> list[str]:
+        """The paths of the files below the folder with this `folder_key`, in order."""
+        if (listed := self.shared.get(_BELOW)) is None:
+            folders: dict[str, list[str]] = {}
+            for path in sorted(self.parsed):
+                for folder in (*folders_of(path), ""):
+                    folders.setdefault(folder, []).append(path)
+            listed = self.shared[_BELOW] = {folder_key(folder): paths for folder, paths in folders.items()}
+        paths: list[str] = listed.get(key, [])
+        return paths
 
     def state_of(self, subject: str) -> object:
         """What a read of this subject depends on at most: a file's version, or the entries under an index key."""
@@ -124,6 +142,8 @@ class ProjectFacts(Mapping[str, FileFacts]):
             return parsed.key
         if subject.startswith(_USE):
             return subject.removeprefix(_USE) in self.used
+        if subject.startswith(_BELOW):
+            return self.below(subject)
         return self.name if subject == PROJECT_NAME else sorted(self.index.get(subject, ()))
 
     def providers(self, keys: Iterable[str]) -> set[str]:
@@ -171,6 +191,11 @@ class ProjectView:
         """The facts of the file at a path. Only general ones, such as its language or namespace, count as read."""
         self.reads.add((path, _PRESENCE))
         return self._facts.get(path)
+
+    def paths_below(self, folder: str) -> list[str]:
+        """The paths of the files in a folder, and in the folders within it."""
+        self.reads.add((key := folder_key(folder), _PRESENCE))
+        return self._facts.below(key)
 
     def is_product(self, file: FileFacts) -> bool:
         """Whether a file is neither a test nor an example, or the product uses it despite its name."""

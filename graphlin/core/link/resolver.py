@@ -43,6 +43,33 @@ class Unresolved:
 Target = Module | Folder | Package | Unresolved
 
 
+@frozen
+class Loaded:
+    """A module that code loads by a string, with the values of the member that the string names in it, if any."""
+
+    file: FileFacts
+    members: Values | None = None
+    constants: Values = ()
+    """The member itself, if it is a constant."""
+
+
+class PathStep(Enum):
+    """What one of a language's own names or functions does in building a file's path."""
+
+    FILE = auto()
+    """It is the path of the file in which it is written, as `__file__` is."""
+    FOLDER = auto()
+    SAME = auto()
+    JOIN = auto()
+    PARENT = auto()
+    BESIDE = auto()
+    """It replaces a path's last name."""
+    URL = auto()
+    """It takes a relative path, and then the file that this is relative to."""
+    PART = auto()
+    """It is the text before or after the last separator, as in `name.rsplit(".", 1)[0]`."""
+
+
 class PackKnowledge(Enum):
     """What the rule packs say of a library's class: nothing, something of all in its package, or its very name."""
 
@@ -88,6 +115,8 @@ class Resolver:
     """Whether its code may run in a browser, where a relative URL leads to the page's own server."""
     overloads: ClassVar[bool] = False
     """Whether a class's methods join, rather than hide, inherited ones of the same name."""
+    path_steps: ClassVar[Mapping[str, PathStep]] = {}
+    """The foreign values that build paths. A key that starts with a dot is a member of any path."""
 
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
@@ -99,6 +128,14 @@ class Resolver:
 
     def imported(self, file: FileFacts, statement: Import) -> Values:
         raise NotImplementedError
+
+    def loaded(self, site: Site, name: str) -> Iterable[Loaded]:
+        """What a call loads that imports by a string at run time. A `*` in the name stands for an unknown part."""
+        return ()
+
+    def source_patterns(self, path: str) -> Iterable[str]:
+        """Patterns for the source of a file that is run by its path, best first: `a.js` may come from `a.ts`."""
+        return (path,)
 
     def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
         """Resolve a name that the file neither declares nor imports by name, such as a built-in."""

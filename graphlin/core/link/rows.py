@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from graphlin.core.facts.expressions import MODULE, Attribute, Name, Text
 from graphlin.core.facts.file import FileFacts, Trait
+from graphlin.core.facts.manifests import module_key
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Instance, Module, Site, Value, Values, trail
 
@@ -113,7 +114,7 @@ class RowTypes:
         names, project = self._names, self._evaluator.project
         if not (name.endswith(("s", names.reverse_suffix)) and names.reverse_keyword):
             return None
-        apps = (project.file(f"{home}/models.py".lstrip("/")) for home in project.lookup("py:models"))
+        apps = (project.file(f"{home}/models.py".lstrip("/")) for home in project.lookup(module_key("models")))
         for file in filter(None, (model.file, *apps)):
             referrers = project.once((_Rows, file, names), partial(self._relations, file))
             if (index := referrers.get((model.definition.name, name))) is not None:

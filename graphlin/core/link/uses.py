@@ -114,7 +114,7 @@ class NameEvaluator(Evaluator):
             if (itself := NamedValue(file, constant.kind, constant.name)) not in self.binding(file, index, None):
                 aliases.add(index)
                 continue
-            source = constants[index] = _id_of(itself)
+            source = constants[index] = named_id(itself)
             for at in constant.functions:
                 yield (
                     source,
@@ -135,7 +135,7 @@ class NameEvaluator(Evaluator):
                 injected = tuple(named_by_alias(self, named, set())) if use.kind == UseKind.TYPE else ()
                 for owner, holder, line in use.places:
                     for each in injected if holder not in constants else ():
-                        yield owners(owner), Relation.DEPENDS_ON, _id_of(each), line, UseKind.VALUE, is_doubtful
+                        yield owners(owner), Relation.DEPENDS_ON, named_id(each), line, UseKind.VALUE, is_doubtful
                     if is_run:
                         yield owners(owner), Relation.CALLS, target, line, use.kind, is_doubtful
                     if holder in constants or not is_run:
@@ -219,12 +219,12 @@ def _is_alias(file: FileFacts, binding: Binding, values: Values) -> bool:
 
 def _targets(values: Values) -> list[tuple[Named, NodeId, bool]]:
     """The definitions among some values, each with its id and with whether an edge to it is in doubt."""
-    by_id = {_id_of(each): each for each in values if isinstance(each, Named)}
+    by_id = {named_id(each): each for each in values if isinstance(each, Named)}
     are_many = len(by_id) > MAX_CERTAIN_CALLEES
     return [(each, id, are_many or (type(each) is Function and each.doubtful)) for id, each in by_id.items()]
 
 
-def _id_of(named: Named) -> NodeId:
+def named_id(named: Named) -> NodeId:
     if isinstance(named, NamedValue):
         return constant_id(named.file, named.kind, named.name)
     return code_id(named.file, named.index)

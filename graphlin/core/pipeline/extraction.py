@@ -166,7 +166,7 @@ def extract(path: str, source: bytes, declared: Declared | None = None, secrets:
         if language and root:
             # Mentions are stored as checksums, so they come from the masked text.
             found = replace(facts, damaged_lines=damage, mentions=mentions_in_code(root, masked))
-            return language.frontend.walker(path, source).facts(root, found)
+            return language.frontend.facts(path, source, root, found)
         if facts.language is not None:
             facts.unparsed, facts.mentions = NO_PARSER, mentions_in_text(masked)
     except RecursionError:

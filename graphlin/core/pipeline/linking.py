@@ -24,7 +24,8 @@ from graphlin.core.pipeline.stored_findings import encode_findings
 from graphlin.core.system.assembly import Findings, find, mounted
 from graphlin.core.system.data.rules import MapperNames
 from graphlin.core.system.file_context import FileContext
-from graphlin.core.system.loaded_files import is_loaded, listed_modules, named_modules
+from graphlin.core.system.loaded_files import is_loaded, listed_modules
+from graphlin.core.system.loaders import find_loads
 from graphlin.core.system.packs.known_classes import KnownClasses
 from graphlin.core.system.packs.rules import OwnLibrary, RuleSet, library_of
 from graphlin.core.system.testing.finding import find_in_tests
@@ -110,9 +111,9 @@ def _link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
         kind = _kind_of(evaluator, file, rules)
         callees = own_calls(evaluator, file)
         settings = partial(settings_modules, project, rules.for_language(file.language))
-        links = link_file(evaluator, file, callees, settings, is_product=kind is FileKind.PRODUCT or is_used)
-        named = named_modules(evaluator, rules.for_language(file.language), file)
-        gaps, uses = links.gaps, FileUses.of(links, (NodeId(f"module:{each}") for each in named))
+        loads = find_loads(evaluator, rules.for_language(file.language), file, callees)
+        links = link_file(evaluator, file, callees, settings, loads, is_product=kind is FileKind.PRODUCT or is_used)
+        gaps, uses = links.gaps, FileUses.of(links)
         if kind is FileKind.PRODUCT or is_used:
             found = _recognise(evaluator, file, callees, links, rules)
             findings = _encoded(found, files, project, path)

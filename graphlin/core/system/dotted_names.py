@@ -3,6 +3,7 @@
 import re
 
 from graphlin.core.facts.file import FileFacts
+from graphlin.core.facts.manifests import module_key
 from graphlin.core.link import containers
 from graphlin.core.link.values import Function, Module
 from graphlin.core.system.file_context import FileContext
@@ -18,7 +19,7 @@ def is_module_named(path: str, dotted: str) -> bool:
 def module_named(context: FileContext, dotted: str) -> FileFacts | None:
     """Find the module that a string such as `"blog.urls"` names, preferring one near the file being linked."""
     project, last = context.evaluator.project, dotted.rpartition(".")[2]
-    stems = (f"{home}/{last}".lstrip("/") for home in project.lookup(f"py:{last}"))
+    stems = (f"{home}/{last}".lstrip("/") for home in project.lookup(module_key(last)))
     paths = (stem + end for stem in stems for end in (".py", "/__init__.py"))
     found = [file for path in paths if is_module_named(path, dotted) and (file := project.file(path))]
     top = context.file.path.partition("/")[0]

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from graphlin.core.facts.expressions import MODULE, Items, Record, Text
 from graphlin.core.facts.file import FileFacts, FileKind, Import
 from graphlin.core.facts.manifests import DEPENDENCIES
 from graphlin.core.facts.origin import kind_by_name
@@ -13,8 +12,6 @@ from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.project import ProjectView
 from graphlin.core.link.values import Module
 from graphlin.core.system.packs.rules import Rule, RuleSet, matches
-
-_DOTTED = re.compile(r"(\w+(?:\.\w+)+)[.:](\w+)")
 
 
 class LoadedFiles(Rule):
@@ -32,31 +29,6 @@ class LoadedModules(Rule):
 
     variable: str
     modules: tuple[str, ...]
-
-
-class LoaderFunctions(Rule):
-    """A rule for the functions, such as `import_module`, that import what a string names."""
-
-    calls: tuple[str, ...]
-
-
-def named_modules(evaluator: Evaluator, rules: RuleSet, file: FileFacts) -> Iterator[str]:
-    """Give the modules that a file with such a call names in its top-level values, as in `"shop.mail.Sender"`."""
-    loaders = rules.joined(LoaderFunctions).calls
-    if not loaders or not any(call.name in loaders for call in file.calls):
-        return
-    resolver = evaluator.resolver(file.language)
-    pending = [each.value for each in file.bindings if each.owner == MODULE]
-    for expression in pending:
-        dotted = _DOTTED.fullmatch(expression.value or "") if type(expression) is Text else None
-        if dotted and dotted[1].partition(".")[0] in file.path.split(
-            "/"
-        ):  # Look-ups are cached, and a key is dotted too.
-            targets = resolver.targets(file, Import(dotted[1], dotted[2], 1, 1))
-            yield from (target.file.path for target in targets if type(target) is Module)
-        pending += (
-            expression.values if type(expression) is Record else expression.items if type(expression) is Items else ()
-        )
 
 
 def listed_modules(evaluator: Evaluator, rules: RuleSet, file: FileFacts) -> Iterator[str]:

@@ -7,6 +7,7 @@ from math import prod
 
 from graphlin.core.facts.expressions import Attribute, Expression, Items, Name, Number, Template, Text
 from graphlin.core.facts.file import FileFacts
+from graphlin.core.facts.manifests import module_key
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
@@ -229,7 +230,7 @@ def settings_modules(project: ProjectView, rules: RuleSet, name: str) -> Iterato
     """The modules of the project from which a library's object of this name takes its attributes, likeliest first."""
     for rule in (each for each in rules.all(SettingsModuleRule) if each.name == name):
         modules = dict.fromkeys(place.partition("/")[0].removesuffix(".py") for place in rule.files)
-        homes = (home for module in modules for home in project.lookup(f"py:{module}"))
+        homes = (home for module in modules for home in project.lookup(module_key(module)))
         files = (project.file(f"{home}/{place}".lstrip("/")) for home in homes for place in rule.files)
         yield from filter(None, files)
 

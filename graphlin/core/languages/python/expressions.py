@@ -23,6 +23,7 @@ from graphlin.core.facts.expressions import (
     attribute,
     either,
 )
+from graphlin.core.facts.file import CallKind
 
 _DOTTED = re.compile(r"[A-Za-z_][\w.]*")
 _VALUES_IN_A_TYPE = re.compile(r"(?:Literal\[|Annotated\[(?:[^][,]|\[[^][]*+\])*+,)[^][]*+\Z")
@@ -144,6 +145,8 @@ class PythonExpressionWalker(Walker):
         values = [self.visit(operand) for operand in (left, *reversed(operands))]
         if operator == "+":
             return self.sum(values)
+        if operator == "/" and any(isinstance(each, Text | Template) for each in values[1:]):  # A path.
+            return self.call(node, attribute(values[0], "__truediv__"), values[1:], kind=CallKind.IMPLICIT)
         if operator == "%" and type(values[0]) is Text and values[0].value is not None:
             pieces = _PERCENT_FIELD.split(values[0].value)
             holes = values[1].items if type(values[1]) is Items else (values[1],)

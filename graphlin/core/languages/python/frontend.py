@@ -8,6 +8,7 @@ import tree_sitter_python
 from graphlin.core.extract.parsing import blanking
 from graphlin.core.languages.language import Frontend
 from graphlin.core.languages.python.resolver import PythonResolver
+from graphlin.core.languages.python.search_path import PATH_WORDS, added_folders
 from graphlin.core.languages.python.statements import PythonWalker
 
 _GRAMMAR = tree_sitter.Language(tree_sitter_python.language())
@@ -27,5 +28,12 @@ def _simplify(source: bytes) -> bytes:
 
 
 FRONTEND = Frontend(
-    lambda path: _GRAMMAR, PythonWalker, PythonResolver, braces=False, prepare=_prepare, simplify=_simplify
+    lambda path: _GRAMMAR,
+    PythonWalker,
+    PythonResolver,
+    braces=False,
+    prepare=_prepare,
+    simplify=_simplify,
+    may_set_paths=lambda path, source: any(map(source.__contains__, PATH_WORDS)),
+    set_paths=added_folders,
 )

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from posixpath import dirname
+from zlib import crc32
 
 from graphlin.core.facts.formats import parse_toml
-from graphlin.core.facts.manifests import Manifest, manifest_reader
+from graphlin.core.facts.manifests import PYTHON_ROOTS, Manifest, manifest_reader
 from graphlin.core.facts.readers import Reader, ReaderResult, within
 
-ROOTS = "python-roots"
 _ROOT_KEYS = (
     "tool.setuptools.packages.find.where",
     "tool.setuptools.package-dir.",
@@ -24,12 +24,29 @@ _ROOT_KEYS = (
     "tool.mypy.mypy_path",
 )
 _SETUP_ROOT = re.compile(r"""(?:\bwhere\s*=\s*|package_dir\s*=\s*(?:\{\s*(?:""|'')\s*:|=)\s*)["']?([\w./-]+)""")
+_PYTEST_ROOTS = re.compile(r"^python_?paths? *=(.*(?:\n[ \t]+.*)*)", re.MULTILINE)
+_REQUIRED = re.compile(r"""(?:^[ \t]*|["'])([A-Za-z][\w.-]*+)(?= *(?:[=<>~!;@#[]|["']\s*[],]|$))""", re.MULTILINE)
+_PROJECT_FILES = r"pyproject\.toml|setup\.(py|cfg)"
+_ROOT_FILES = re.compile(rf"(^|/)({_PROJECT_FILES}|(pytest|tox)\.ini)$")
+_REQUIREMENT_FILES = re.compile(rf"(^|/)({_PROJECT_FILES}|Pipfile|requirements([\w.-]*|/[\w.-]+)\.(txt|in))$")
 
 
 def _read_roots(path: str, text: str) -> ReaderResult[None]:
     declared = _strings_at(text, _ROOT_KEYS) if path.endswith(".toml") else _SETUP_ROOT.findall(text)
-    roots = {within(dirname(path), root) for root in (".", "src", *declared)}
-    return ReaderResult(None, tuple((ROOTS, root) for root in sorted(roots)))
+    declared += _PYTEST_ROOTS.findall(text) if path.endswith((".ini", ".cfg")) else []
+    roots = {within(dirname(path), root) for each in (".", "src", *declared) for root in each.split()}
+    return ReaderResult(None, tuple((PYTHON_ROOTS, root) for root in sorted(roots)))
+
+
+def _read_requirements(path: str, text: str) -> ReaderResult[None]:
+    """Note each word that may name a dependency. One too many only leaves a package undoubted."""
+    return ReaderResult(None, tuple((key, "") for key in sorted(set(map(requirement_key, _REQUIRED.findall(text))))))
+
+
+def requirement_key(name: str) -> str:
+    """The key for looking up whether the project declares a dependency that is likely to be imported by this name."""
+    plain = re.sub(r"^(python|django|py)[-_]?(?=\w)|[-_](python|py|binary)$|[-_.]", "", name.lower())
+    return f"py-requirement:{crc32(plain.encode())}"  # Keys are cached; strings are not.
 
 
 def _describe(path: str, text: str) -> Manifest:
@@ -64,6 +81,7 @@ def _strings(value: object, keys: list[str]) -> Iterator[str]:
 
 
 READERS = (
-    Reader("python", re.compile(r"(^|/)(pyproject\.toml|setup\.(py|cfg))$"), _read_roots, takes_code=True, shape=None),
+    Reader("python", _ROOT_FILES, _read_roots, takes_code=True, shape=None),
+    Reader("requirements", _REQUIREMENT_FILES, _read_requirements, takes_code=True, shape=None),
     manifest_reader(r"pyproject\.toml", _describe),
 )

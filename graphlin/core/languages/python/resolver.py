@@ -10,11 +10,12 @@ from graphlin.core.facts.expressions import Element, Expression, Index, Name, Ty
 from graphlin.core.facts.file import Call, FileFacts, Import, member_key
 from graphlin.core.languages.python.fixtures import FixtureFinder
 from graphlin.core.languages.python.imports import STANDARD_LIBRARY, PythonModuleLocator, dirname, join
+from graphlin.core.languages.python.loaders import IMPORTERS, OWN_PLACE, PATH_STEPS, PythonLoaders
 from graphlin.core.languages.python.types import BUILTINS
 from graphlin.core.link import containers
 from graphlin.core.link.generics import instantiate
 from graphlin.core.link.reach import references
-from graphlin.core.link.resolver import Package, Resolver, Target, Unresolved
+from graphlin.core.link.resolver import Loaded, Package, Resolver, Target, Unresolved
 from graphlin.core.link.values import (
     Class,
     Foreign,
@@ -26,6 +27,7 @@ from graphlin.core.link.values import (
     Site,
     Value,
     Values,
+    doubted,
     merge,
 )
 
@@ -58,11 +60,13 @@ class PythonResolver(Resolver):
     configured_bases = frozenset({"pydantic.BaseSettings", "pydantic_settings.BaseSettings"})
     element_methods = frozenset({"get", "pop", "popleft", "setdefault"})
     same_methods = frozenset({"values"})
+    path_steps = PATH_STEPS
 
     def __init__(self, evaluator: Evaluator) -> None:
         super().__init__(evaluator)
         self._locator = PythonModuleLocator(self.project)
         self._fixtures = FixtureFinder(evaluator)
+        self._loaders = PythonLoaders(evaluator, self._locator)
         self._wildcards: dict[FileFacts, list[Import]] = {}
         self._starred: dict[tuple[FileFacts, str], Values] = {}
 
@@ -75,7 +79,7 @@ class PythonResolver(Resolver):
             names = [*specifier.split("."), *([member] if member else [])]
             length = SHARED_NAMESPACES.get(".".join(names[:2])) or SHARED_NAMESPACES.get(names[0], 1)
             if names[0] not in STANDARD_LIBRARY:
-                yield Package("python", ".".join(names[:length]))
+                yield Package("python", ".".join(names[:length]), locator.may_be_own(file.path, specifier))
         elif found := (member and locator.file_at(join(location, member))) or locator.file_at(location):
             yield Module(found)
         elif not locator.exists(join(location, member) if member else location):
@@ -97,7 +101,12 @@ class PythonResolver(Resolver):
             return self._at(join(location, member))
         return self.evaluator.members.of_all(modules, member)
 
+    def loaded(self, site: Site, name: str) -> Iterator[Loaded]:
+        return self._loaders.loaded(site, name)
+
     def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
+        if name.name in OWN_PLACE:
+            return (Foreign(name.name, Module(file)),)
         return self._from_wildcards(file, name.name) or _BUILT_IN.get(name.name, ())
 
     def implied_uses(self, file: FileFacts) -> Iterator[tuple[int, Function, int]]:
@@ -111,8 +120,8 @@ class PythonResolver(Resolver):
         file = module.file
         values = self.evaluator.export(file, name) or self._from_wildcards(file, name)
         if not values and file.path.rpartition("/")[2].startswith("__init__."):
-            return self._at(join(dirname(file.path), name))
-        return values
+            values = self._at(join(dirname(file.path), name))
+        return values or ((Foreign(name, module),) if name in OWN_PLACE else self._loaders.lazy_member(file, name))
 
     def namespace_member(self, namespace: Namespace, name: str) -> Values:
         return self._at(join(namespace.name, name))
@@ -128,7 +137,11 @@ class PythonResolver(Resolver):
             return tuple(value for value in argument(site, 0) if containers.is_collection(value)) or None
         if name.endswith((".__enter__", ".__aenter__")) and callee.via is not None:
             return (callee.via,)
+        if name.rpartition(".")[2] in IMPORTERS and "()" not in name:
+            return self._loaders.imported(callee, site)
         match name:
+            case "importlib.util.module_from_spec":
+                return self._loaders.from_spec(site)
             case "typing.cast":
                 return instantiate(self, argument(site, 0))
             case "type" if len(site.call.arguments) == 1:
@@ -137,9 +150,11 @@ class PythonResolver(Resolver):
                 return merge(containers.iterate(self.evaluator, self, value) for value in argument(site, 0))
             case "getattr":
                 key = containers.constant(argument(site, 1))
-                holders = argument(site, 0) if isinstance(key, str) else ()
-                with containers.unnamed_reads(self.evaluator, str(key)):
-                    return self.evaluator.members.of_all(holders, str(key))
+                if isinstance(key, str):
+                    return self._loaders.members(argument(site, 0), key)
+                modules = tuple(each for each in argument(site, 0) if type(each) is Module)
+                names = self._loaders.names(site, 1) if modules else ()
+                return doubted(merge(self._loaders.members(modules, each) for each in names if each.isidentifier()))
             case "functools.partial":
                 supplied = len(site.call.arguments) - 1
                 return tuple(

@@ -246,6 +246,8 @@ class PythonWalker(PythonTypeWalker):
         total = self.sum([before, self.field(node, "right")])
         if type(before) is Attribute:
             self.note_use(Attribute(before.base, SETTER + before.name), left)
+            if self.text(left) == "sys.path":
+                self.store(before.base, before.name, total, left)
         elif type(before) is Name and self.field_text(node, "operator") == "+=":
             self._assign(left, total)
             if self.owner == MODULE and any(self.bindings[at].constant for at in before.bindings):
@@ -302,6 +304,8 @@ class PythonWalker(PythonTypeWalker):
         elif kind == "subscript":
             base, key = self.visit(target.child(0)), self.key(self.field(target, "subscript"))
             self.set_item(base, key, value, target)
+            if type(base) is Attribute and self.text(target.child(0)) == "sys.path":  # As in `sys.path[:0] = […]`.
+                self.store(base.base, base.name, value, target)
             # A setting, as in `app.config["URL"]` or `app.conf["broker_url"]`.
             if type(base) is Attribute and key is not None and (key.isupper() or base.name == "conf"):
                 self.store_item(base, key, value, target)

@@ -28,6 +28,7 @@ from graphlin.core.languages.rust.macros import RustMacroWalker
 _TYPES = frozenset({"struct_item", "enum_item", "union_item", "trait_item"})
 _TEST = re.compile(r"(\w+::)*(test|bench|rstest)\b|cfg\((all\(([^()]*, *)?)?test[,)]")
 _TAKES_STRING = re.compile(r'[\w:]+\(\s*"')
+_INCLUDED = re.compile(r'include!\(\s*"([\w./-]+\.rs)"\s*\)')
 _WRITTEN_PATH = re.compile(r'path\s*=\s*"([^"]*)"')
 
 
@@ -86,7 +87,7 @@ class RustWalker(RustMacroWalker):
                 attributes += parts(node)
             else:
                 macro = node.named_children[0] if node.type == "expression_statement" else node
-                if macro.type == "macro_invocation" and not is_block:
+                if macro.type == "macro_invocation" and not is_block and not _INCLUDED.fullmatch(self.text(macro)):
                     yield from self._attributed(self.declares_items(macro), is_block, [*inherited, *attributes])
                 else:
                     yield node, [*inherited, *attributes]
@@ -112,6 +113,20 @@ class RustWalker(RustMacroWalker):
             self.export(names.within(self.scope, name), self.binding(value, at, declared))
 
     # Modules
+
+    def on_macro_invocation(self, node: Node) -> Expression | None:
+        """Take `include!("a.rs")` for a module all of whose names are used."""
+        if self.field_text(node, "macro") != "include" or not (written := _INCLUDED.fullmatch(self.text(node))):
+            return super().on_macro_invocation(node)
+        name = f"include{len(self.imports)}!"
+        module = self.import_path(node, names.MODULE_FILE, name, written[1])
+        self._declare_item(name, module, node)
+        self._declare_item(names.module_key(name), module, node)
+        self.import_path(node, names.USE, name, glob=True)
+        self.provides += [
+            (parent_key(it), f"{self.path}\n{self.scope}") for it in module_locations(self.path, "", name, written[1])
+        ]
+        return None
 
     def on_mod_item(self, node: Node) -> None:
         name, body = self._name(node), node.child_by_field_name("body")

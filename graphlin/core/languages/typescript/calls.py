@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -27,12 +28,13 @@ from graphlin.core.languages.typescript.annotations import type_of
 from graphlin.core.languages.typescript.assignments import ScriptAssignmentWalker
 from graphlin.core.languages.typescript.declarations import BindingContext
 from graphlin.core.languages.typescript.expressions import as_name
-from graphlin.core.languages.typescript.names import EXPECTED, MAP, REQUIRE
+from graphlin.core.languages.typescript.names import DYNAMIC, EXPECTED, MAP, REQUIRE
 
 METHODS = frozenset({"method_definition", "function_expression", "generator_function"})
 """The functions with a `this` of their own."""
 FUNCTIONS = METHODS | {"arrow_function"}
 _FUNCTION_SIGN = re.compile(r"\(|=>")
+_CREATED_REQUIRE = re.compile(r"\b(?:const|let|var) +([\w$]+) *= *(?:\w+\.)?createRequire\(")
 _RECEIVERS = frozenset({"this", "null", "undefined"})
 _DEFINING = frozenset({"defineProperty", "defineProperties", "set"})
 _REORDERING = frozenset({"shift", "unshift", "splice", "reverse", "sort", "pop"})
@@ -44,16 +46,21 @@ class ScriptCallWalker(ScriptAssignmentWalker):
     loops = 0
     """How many loops lie around the code being walked."""
 
+    @cached_property
+    def _requires(self) -> set[str]:
+        """The names of the functions that load a CommonJS module."""
+        return {"require", *(_CREATED_REQUIRE.findall(self._characters) if "createRequire" in self._characters else ())}
+
     def on_call_expression(self, node: Node, kind: int = CallKind.PLAIN) -> Expression | None:
         function, listed = node.child(0) or node, node.child_by_field_name("arguments")
         # The grammar reads `await f<T>()` as a call of `await f`.
         while (form := function.type) == "await_expression" and function.named_child_count:
             function = function.named_children[-1]
-        if form == "import" or (form == "identifier" and self.text(function) == "require"):
-            loaded = self.load(node, "" if form == "import" else REQUIRE)
+        if form == "import" or (form == "identifier" and self.text(function) in self._requires):
+            loaded = self.load(node, DYNAMIC if form == "import" else REQUIRE)
             if loaded is not None:
                 return loaded
-        callee = self.visit(function)
+        callee = Name(form, MODULE) if form == "import" else self.visit(function)
         if type(callee) is Index and type(key := callee.keys[0]) is Text and (method := as_name(key.value)):
             callee = Attribute(callee.base, method)  # A string that is called names a method.
         is_tagged = listed is not None and listed.type != "arguments"
@@ -63,11 +70,15 @@ class ScriptCallWalker(ScriptAssignmentWalker):
             name = function
         if type(callee) is Attribute and callee.name == "assign" and self.is_global(callee.base, "Object"):
             return self._object_assign(written, node)
+        if type(callee) is Attribute and callee.name == "then" and written and self.is_dynamic(callee.base):
+            self.contexts.setdefault(written[0].id, BindingContext(given=callee.base))
         arguments = self._arguments(callee, written)
         if type(callee) is Attribute and callee.name == "apply" and len(written) == 2 and written[0].type in _RECEIVERS:
             arguments[1] = Spread(arguments[1])
         type_arguments = self.type_arguments(node) if node.child_count > 2 else ()
         result = self.call(node, callee, arguments, kind=kind, name=name, type_arguments=type_arguments)
+        if type(callee) is Attribute and callee.name == "all" and arguments and self.is_dynamic(arguments[0]):
+            return arguments[0]
         if len(arguments) == 2:
             self._inherit(self.calls[result.call].name, arguments, node)
         if type(callee) is Name and self.effects:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
-from posixpath import dirname, join
+from posixpath import commonpath, dirname, join
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict, replace
 
 from graphlin.core.facts.manifests import DEPENDENCIES
 from graphlin.core.facts.readers import ConfigTable, within
+from graphlin.core.languages.typescript.aliases import decode_alias, tool_alias_key
 from graphlin.core.languages.typescript.manifests import (
     ALIASES,
     LINKS,
@@ -96,6 +97,23 @@ class Configuration:
             return "", {}
         rows = (self.project.row(path, ALIASES, each) or {} for each in known)
         return dirname(path), {pattern: targets for row in rows for pattern, targets in row.items()}
+
+    @shared
+    def tool_aliases(self, folder: str, specifier: str) -> list[str]:
+        """The places to which the aliases of the nearest tools' configurations may lead an import, best first."""
+        entries = (*self.project.lookup(tool_alias_key(specifier)), *self.project.lookup(tool_alias_key("*")))
+        found: dict[int, list[str]] = {}
+        for alias in sorted(map(decode_alias, entries), key=lambda it: (-len(it.pattern.partition("*")[0]), it)):
+            own = dirname(alias.config)
+            home = own if alias.config.endswith(("json", "jsonc")) else self.package_around(own) or ""
+            matched = substitute({alias.pattern: [alias.target]}, specifier)
+            if matched and f"{folder}/".startswith(join(home, "")):
+                target = matched[1][0]
+                places = (
+                    [within("", f".{target}")] if target[:1] == "/" else [within(own, target), within(home, target)]
+                )
+                found.setdefault(len(commonpath([folder, own])), []).extend(places)
+        return found[max(found)] if found else []
 
     def _paths_file(self, options: TsConfig) -> str | None:
         return next((path for path in options.lineage if self.project.lookup(paths_key(path))), None)

@@ -44,6 +44,8 @@ class BindingContext(Struct, frozen=True):
     this: Expression | None = None
     parent: int | None = None
     declared: Expression | None = None
+    given: Expression | None = None
+    """A function's first argument, where that is surely a module."""
 
 
 class ScriptDeclarationWalker(ScriptJsxWalker):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -65,8 +66,19 @@ class ScriptExpressionWalker(ScriptTypeWalker):
     def on_meta_property(self, node: Node) -> Expression | None:
         return Name("<import.meta>", MODULE) if self.text(node) == "import.meta" else None
 
+    @cached_property
+    def has_patterns(self) -> bool:
+        return any(each in self._characters for each in ("replacement", "require.context", "webpackContext"))
+
     def on_regex(self, node: Node) -> Expression:
-        return Typed(Name("<RegExp>", MODULE))
+        regex = Typed(Name("<RegExp>", MODULE))
+        around = node.parent if self.has_patterns else None
+        if around and (
+            self.field_text(around, "key") == "find"
+            or "ontext" in self.field_text(around.parent or around, "function")[-7:]
+        ):
+            return Either((regex, Text(self.field_text(node, "pattern"))))  # It picks import names or files.
+        return regex
 
     def on_member_expression(self, node: Node) -> Expression | None:
         base, name = self.visit(node.child(0)), self.text(node.child_by_field_name("property"))

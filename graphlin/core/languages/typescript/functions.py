@@ -9,6 +9,7 @@ from graphlin.core.facts.expressions import (
     Attribute,
     Defined,
     Expression,
+    Imported,
     Index,
     Items,
     Name,
@@ -32,6 +33,8 @@ from graphlin.core.languages.typescript.names import TYPE, parameter_key
 
 NO_CONTEXT = BindingContext()
 _COMPONENT_TYPES = frozenset({"FC", "FunctionComponent"})
+_TAKES_A_LOADER = ("pair", "arguments")
+"""Where `() => import("./Page")` stands for the default export, as in a route or a call of `lazy`."""
 _MAKES_A_FIELD = frozenset({"accessibility_modifier", "readonly", "override_modifier"})
 
 
@@ -107,21 +110,23 @@ class ScriptFunctionWalker(ScriptCallWalker):
         self.add_type_parameters(node, index)
         lone = node.child_by_field_name("parameter")
         for parameter in [lone] if lone else parts(node.child_by_field_name("parameters")):
-            self._parameter(parameter, context.declared)
+            self._parameter(parameter, context.declared, None if definition.parameters else context.given)
         definition.declared = self.field(node, "return_type")
         body = node.child_by_field_name("body")
         if body is not None and body.type == "statement_block":
             for statement in body.named_children:
                 self.visit(statement)
         else:
-            self.add_return(self.visit(body))
+            self.add_return(value := self.visit(body))
+            if type(value) is Imported and self.is_dynamic(value) and (node.parent or node).type in _TAKES_A_LOADER:
+                self.member_of(value, "default", node)  # This notes a use of it.
         self.leave()
         if self._yields:
             definition.returns = (Items(tuple(self._yields), ordered=False),)
         self.this, self.type_parameters, self._yields, self.loops = outer
         return index
 
-    def _parameter(self, node: Node, function_type: Expression | None) -> None:
+    def _parameter(self, node: Node, function_type: Expression | None, module: Expression | None) -> None:
         pattern, given, declared, decorators = node, None, None, []
         if node.type == "assignment_pattern":
             pattern, given = node.children[0], node.child_by_field_name("right")
@@ -144,8 +149,8 @@ class ScriptFunctionWalker(ScriptCallWalker):
             is_code = isinstance(parameter.default, Name | Defined)
             held = self.default(argument, None, parameter.default, node)
             parameter.default = self.otherwise((), held, argument) if is_code else held
-        if not name:
-            self.unpack(pattern, argument, lambda at, value: self.declare(self.text(at), value, at))
+        if not name or module:
+            self.unpack(pattern, module or argument, lambda at, value: self.declare(self.text(at), value, at))
         elif function.traits & Trait.CONSTRUCTOR and any(child.type in _MAKES_A_FIELD for child in node.children):
             self.add_member(function.parent, name, self.binding(argument, node, declared, parameter.decorators))
 

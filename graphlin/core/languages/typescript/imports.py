@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from posixpath import dirname, join
 
-from graphlin.core.facts.file import FileFacts
+from graphlin.core.facts.file import TEST_KINDS, FileFacts
+from graphlin.core.facts.origin import kind_by_name
 from graphlin.core.facts.readers import with_small_suffix, within
 from graphlin.core.languages.typescript.configuration import Configuration, split_package, substitute
 from graphlin.core.languages.typescript.manifests import rooted
+from graphlin.core.link.paths import ROOT, from_root
 from graphlin.core.link.project import ProjectView, shared
 from graphlin.core.link.resolver import Package, Unresolved
 from graphlin.core.link.values import Module
@@ -28,6 +30,7 @@ _ASSET = re.compile(
 )
 _BUILD_FOLDERS = re.compile(r"((_?dist[\w-]*|build|lib|out|es|esm\d*|cjs|mjs|umd|types|typings|commonjs)/)+")
 _PACKAGE_NAME = re.compile(r"(@[\w.-]+/)?\w[\w.-]*")
+_ALIAS_NAME = re.compile(r"[@~#$]{0,2}[a-zA-Z-]{0,20}")
 _REGISTRY_PREFIX = re.compile(r"(?:npm|jsr):(@?[^@]+)(?:@[^/]*)?(.*)")
 _PROVIDED_BY_TOOLS = re.compile(r"[a-z][\w-]*:|\$(app|env|service-worker)\b|~icons/")
 NODE_MODULES = frozenset(
@@ -110,17 +113,54 @@ class ScriptLocator:
         if found is not None and found.path != importer:
             return found
         if name in NODE_MODULES:
-            return None
+            return self._by_tools(importer, specifier) if inner else None
         if specifier.startswith("#") or name == "$lib":
-            return self._private(folder, specifier, is_required) or Unresolved(specifier)
+            own = self._private(folder, specifier, is_required)
+            return own or self._by_tools(importer, specifier) or Unresolved(specifier)
         home = configuration.package_named(name, folder)
-        if isinstance(home, Unresolved):
-            return home
         if home is not None:
-            return self._within_package(home, inner, is_required) or Unresolved(specifier)
-        if _PACKAGE_NAME.fullmatch(name) and (not is_claimed or configuration.depends_on(name, folder)):
+            found = None if isinstance(home, Unresolved) else self._within_package(home, inner, is_required)
+            return (
+                found
+                or self._by_tools(importer, specifier)
+                or (home if isinstance(home, Unresolved) else Unresolved(specifier))
+            )
+        if configuration.depends_on(name, folder):  # An alias for a dependency is mostly a stand-in for one build.
             return Package("npm", name)
-        return Unresolved(specifier)
+        if found := self._by_tools(importer, specifier):
+            return found
+        if is_claimed or not _PACKAGE_NAME.fullmatch(name):
+            return Unresolved(specifier)
+        # An alias that could not be read may lead to the package's own file of that name.
+        around = configuration.package_around(folder)
+        alike = around is not None and self._first([within(around, f"src/{specifier.lstrip('@')}")], is_typescript)
+        return Package("npm", name, bool(alike and alike.path != importer))
+
+    def _by_tools(self, importer: str, specifier: str) -> FileFacts | None:
+        """Resolve an import by the aliases of a bundler or test runner. One that leads to a mock is for tests alone."""
+        for place in self._configuration.tool_aliases(dirname(importer), specifier):
+            found = self._first([place], not importer.endswith(("js", "jsx")))
+            is_mock = found and found.kind in TEST_KINDS and kind_by_name(importer) not in TEST_KINDS
+            if found and found.path != importer and not is_mock:
+                return found
+        return None
+
+    def locations(self, importer: str, written: str) -> list[str]:
+        """Where a name or pattern that is loaded at run time may lie, from the project's root. Packages give none."""
+        folder = dirname(importer)
+        if written.startswith(ROOT):
+            return [] if (inner := from_root(written)) is None else [inner]
+        if written.startswith(("./", "../", "/")):
+            home = self._configuration.package_around(folder) or ""
+            return [within(home, f".{written}") if written[0] == "/" else within(folder, written)]
+        # Look-ups are stored, and strings are not, so only an alias's own name goes into them.
+        first, slash, rest = written.partition("/")
+        if not slash or not _ALIAS_NAME.fullmatch(first):
+            return []
+        pattern = f"{first}/*"
+        places = [*self._aliased(importer, pattern)[1], *self._configuration.tool_aliases(folder, pattern)]
+        places += [within(self._configuration.package_around(folder) or "", "src/lib/*")] * (first == "$lib")
+        return [each.replace("*", rest) for each in places]
 
     def _private(self, folder: str, specifier: str, is_required: bool) -> FileFacts | Found:
         """Resolve a name that only the importer's own package knows: one of its `imports`, or SvelteKit's `$lib`."""

@@ -9,8 +9,9 @@ from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.typescript.names import ITERATE, RETURNED, TYPE_OF
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.resolver import Resolver
-from graphlin.core.link.values import Foreign, Function, Instance, Literal, Site, Value, Values, doubted, merge
+from graphlin.core.link.paths import PathReader
+from graphlin.core.link.resolver import PathStep, Resolver
+from graphlin.core.link.values import Foreign, Function, Instance, Literal, Module, Site, Value, Values, doubted, merge
 
 GLOBALS = frozenset(
     """
@@ -40,6 +41,19 @@ _UNKNOWN_ARGUMENTS = 1000
 _SAME_VALUE = frozenset(
     {"Object.freeze", "Object.seal", "Object.create", "Promise.resolve", "Promise.all", "structuredClone"}
 )
+_NODE_STEPS = {
+    **dict.fromkeys(("path.join()", "path.resolve()", "path.posix.join()", "process.cwd()"), PathStep.JOIN),
+    **dict.fromkeys(("url.fileURLToPath()", "url.pathToFileURL()", "path.normalize()", "String()"), PathStep.SAME),
+    **dict.fromkeys(("vite.normalizePath()", ".href", ".pathname", ".toString()"), PathStep.SAME),
+    **dict.fromkeys(("URL()", "url.URL()"), PathStep.URL),
+    "path.dirname()": PathStep.PARENT,
+}
+PATH_STEPS = {
+    **_NODE_STEPS,
+    **{name.replace("path.", f"{twin}.", 1): it for name, it in _NODE_STEPS.items() for twin in ("pathe", "upath")},
+    **dict.fromkeys(("__filename", "import.meta.url", "import.meta.filename"), PathStep.FILE),
+    **dict.fromkeys(("__dirname", "import.meta.dirname", "import.meta.dir"), PathStep.FOLDER),
+}
 _SELF_CONTAINED = ("<text>.", "String().", "Number().", "Date().", "RegExp().", "Math.", "document.", "expect")
 """Nothing of the project's comes back from these."""
 _STRING = Foreign("String()")
@@ -90,9 +104,11 @@ class ScriptBuiltins:
                 return (list_of(made),)
             case "Array.of":
                 return (Literal(site.file, Items(site.call.arguments), site.frame),)
-            case "react.lazy":
-                loaded = self._returned(argument(site, 0))
-                return self._evaluator.members.of_all(loaded, "default") or None
+            case "require" | "import":
+                names = PathReader(self._evaluator, site.file.language).argument(site, 0)
+                loaded = [each for it in names if "*" not in it for each in self._resolver.loaded(site, it)]
+                assigned = merge(each.members or () for each in loaded) if name == "require" else ()
+                return assigned or tuple(Module(each.file) for each in loaded) or None
             case "Object.entries":
                 return merge([self._entries(each) for each in argument(site, 0)]) or None
             case "Object.keys":

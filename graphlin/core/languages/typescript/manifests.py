@@ -8,6 +8,7 @@ from msgspec import UNSET, Struct, UnsetType
 from graphlin.core.facts.formats import parse_json, typed
 from graphlin.core.facts.manifests import Manifest, manifest_reader
 from graphlin.core.facts.readers import ConfigTable, Malformed, Reader, ReaderResult, within
+from graphlin.core.languages.typescript.aliases import JSON_ALIASES
 from graphlin.core.languages.typescript.versions import is_range
 
 CONFIG_DIR = "${configDir}"
@@ -252,4 +253,4 @@ _WORKSPACE_FILES = re.compile(r"(^|/)(pnpm-workspace\.yaml|lerna\.json)$")
 TSCONFIG = Reader("tsconfig", _TSCONFIG_FILES, _read_tsconfig, shape=TsConfig)
 PACKAGE = Reader("npm", re.compile(r"(^|/)package\.json$"), _read_package, shape=NpmPackage)
 WORKSPACE = Reader("npm-workspace", _WORKSPACE_FILES, _read_workspace, shape=list[str])
-READERS = (TSCONFIG, PACKAGE, WORKSPACE, manifest_reader(r"package\.json", _describe))
+READERS = (TSCONFIG, PACKAGE, WORKSPACE, JSON_ALIASES, manifest_reader(r"package\.json", _describe))

@@ -8,8 +8,8 @@ from tree_sitter import Node
 from graphlin.core.extract.scopes import Scope
 from graphlin.core.extract.uses import TableSizes
 from graphlin.core.extract.walker import Walker, parts
-from graphlin.core.facts.expressions import MODULE, Attribute, Defined, Expression, Imported, Name, Record
-from graphlin.core.languages.typescript.names import ASSIGNED, OWN_EXPORTS, REQUIRE, REQUIRED_MEMBER, TYPE
+from graphlin.core.facts.expressions import MODULE, Attribute, Defined, Expression, Imported, Items, Name, Record
+from graphlin.core.languages.typescript.names import ASSIGNED, DYNAMIC, OWN_EXPORTS, REQUIRE, REQUIRED_MEMBER, TYPE
 
 _REFERENCE = re.compile(r"""///\s*<reference\s+(path|types)\s*=\s*["']([^"']+)""")
 
@@ -118,9 +118,18 @@ class ScriptModuleWalker(Walker):
             return None
         return self.add_import(call, self.text(given[0])[1:-1], style=style)
 
+    def is_dynamic(self, expression: Expression | None) -> bool:
+        """Whether an expression is an `import(…)`, or a list with one in it."""
+        if type(expression) is Items:
+            return any(map(self.is_dynamic, expression.items))
+        return type(expression) is Imported and self.imports[expression.statement].style == DYNAMIC
+
     def member_of(self, base: Expression | None, name: str, at: Node) -> Expression | None:
         if type(base) is Imported and (statement := self.imports[base.statement]).style == REQUIRE:
             return self.add_import(at, statement.specifier, name, style=REQUIRED_MEMBER)
+        if type(base) is Imported and self.is_dynamic(base) and name not in ("then", "catch", "finally"):
+            member = self.add_import(at, self.imports[base.statement].specifier, name)
+            return member if at.type.endswith("pattern") else self.note_use(member, at)
         return None if base is None else self.note_use(Attribute(base, name), at)
 
     def use_type(self, name: str, at: Node) -> Name:

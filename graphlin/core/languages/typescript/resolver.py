@@ -1,5 +1,6 @@
 """The resolver for TypeScript and JavaScript: tells the evaluator what imports, exports and global names refer to."""
 
+import re
 from collections.abc import Iterator
 from typing import ClassVar
 
@@ -12,6 +13,7 @@ from graphlin.core.languages.typescript.library import (
     COMPARING,
     FOLDING,
     GLOBALS,
+    PATH_STEPS,
     SETTLING,
     VISITING,
     ScriptBuiltins,
@@ -33,9 +35,10 @@ from graphlin.core.languages.typescript.names import (
 from graphlin.core.languages.typescript.providers import provided_values
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.paths import modules_matching
 from graphlin.core.link.project import shared
 from graphlin.core.link.reach import entered
-from graphlin.core.link.resolver import Package, Resolver, Target
+from graphlin.core.link.resolver import Loaded, Package, Resolver, Target
 from graphlin.core.link.values import (
     Class,
     Foreign,
@@ -52,6 +55,8 @@ from graphlin.core.link.values import (
 )
 
 _STANDS_FOR_ITS_ARGUMENT = "Promise PromiseLike Awaited Readonly Partial Required NonNullable Pick Omit NoInfer Exclude"
+_OWN_PLACE = frozenset({"__dirname", "__filename", "<import.meta>"})
+_BUILT, _SOURCES = re.compile(r"\.[cm]?js$"), ".{ts,tsx,mts,cts,js,jsx,mjs,cjs,vue}"
 _CALLS_BACK = VISITING | COMPARING | FOLDING | {ITERATE}
 
 
@@ -67,6 +72,7 @@ class TypeScriptResolver(Resolver):
     transparent_types: ClassVar = dict.fromkeys(
         [*_STANDS_FOR_ITS_ARGUMENT.split(), "react.PropsWithChildren"], slice(0, 1)
     )
+    path_steps = PATH_STEPS
     class_types = frozenset({TYPE_OF})
     element_methods = frozenset({"get", "at"})
     same_methods = frozenset(
@@ -104,6 +110,18 @@ class TypeScriptResolver(Resolver):
         elif type(found) is not Package and (found is not None or specifier.startswith(".")):
             return ()
         return (Foreign(canonical(specifier) if name in (None, "default") else f"{canonical(specifier)}.{name}"),)
+
+    def loaded(self, site: Site, name: str) -> Iterator[Loaded]:
+        for location in self._locator.locations(site.file.path, name):
+            patterns = (*self.source_patterns(location), f"{location}/index{_SOURCES}")
+            groups = [modules_matching(self.project, each) for each in patterns]
+            found = [each for group in groups for each in group] if "*" in name else next(filter(None, groups), [])
+            yield from (Loaded(each, None if "*" in name else self._export(each, ASSIGNED)) for each in found)
+            if found:
+                return
+
+    def source_patterns(self, path: str) -> tuple[str, ...]:
+        return path, _BUILT.sub("", path) + _SOURCES
 
     def module_member(self, module: Module, name: str) -> Values:
         file = module.file
@@ -170,6 +188,8 @@ class TypeScriptResolver(Resolver):
         written = name.name
         if written.startswith(TYPE):
             return (Foreign(written.removeprefix(TYPE)),)
+        if written in _OWN_PLACE:
+            return (Foreign(written.strip("<>"), Module(file)),)
         if written.startswith("<"):
             return (Foreign(written if written in (TYPE_OF, ITERATE, EXPECTED) else written.strip("<>")),)
         return (Foreign(written, certain=written in GLOBALS),)

@@ -3,10 +3,12 @@
 import re
 import shlex
 from collections.abc import Iterator
+from posixpath import dirname
 
 from msgspec import Struct
 
-from graphlin.core.facts.readers import Malformed, Reader, ReaderResult
+from graphlin.core.facts.manifests import PYTHON_ROOTS
+from graphlin.core.facts.readers import Malformed, Reader, ReaderResult, within
 from graphlin.core.system.deployment.units import operands
 
 _COMMANDS = ("ENTRYPOINT", "CMD")
@@ -23,6 +25,7 @@ _BUILD = re.compile(
     r"\b(go build|go install|cargo build|dotnet publish|turbo prune|nx build|yarn workspaces?"
     r"|(?:turbo|pnpm|npm|bun)(?= [^&;|]*--(?:filter|workspace)))\b([^&;|]*)"
 )
+_PYTHON_PATH = re.compile(r"""^[^#\n]{0,200}?\bPYTHONPATH[= ]["']?([\w./:${}-]{1,500})""", re.MULTILINE)
 _SOURCE_LABEL = re.compile(r"(?:image\.source|vcs-url)\W+https://[^\s\"']+/([\w.-]+)")
 
 
@@ -94,7 +97,10 @@ def _read_dockerfile(path: str, text: str) -> ReaderResult[list[Stage]] | None:
         elif verb == "RUN" and ((build := _BUILD.search(rest)) or sources):
             built = operands(re.sub(r"-o[ =]\S+", "", build[2])) if build else ""
             kept.append(Instruction(verb, built.split(), line, sources))
-    return ReaderResult(stages) if stages[1:] else None
+    # A folder of the image, such as `/app/src`, is taken for any folder beside the Dockerfile that ends as it does.
+    places = [each.split("/") for found in _PYTHON_PATH.findall(text) for each in found.split(":")]
+    roots = {within(dirname(path), "/".join(each[at:])) for each in places for at in range(len(each)) if each[at]}
+    return ReaderResult(stages, tuple((PYTHON_ROOTS, each) for each in sorted(roots))) if stages[1:] else None
 
 
 def _assignments(verb: str, rest: str) -> list[str]:

@@ -10,7 +10,8 @@ from graphlin.core.system.dispatch import rules as dispatch
 from graphlin.core.system.grpc.rules import GrpcGeneratorRule
 from graphlin.core.system.guards import GuardRule
 from graphlin.core.system.jobs import rules as jobs
-from graphlin.core.system.loaded_files import LoadedFiles, LoadedModules, LoaderFunctions
+from graphlin.core.system.loaded_files import LoadedFiles, LoadedModules
+from graphlin.core.system.loaders import LoadedNames, LoaderFunctions
 from graphlin.core.system.messaging import rules as messaging
 from graphlin.core.system.packs.rules import OwnLibrary, Rule
 from graphlin.core.system.pages import rules as pages
@@ -28,6 +29,7 @@ KINDS: dict[str, type[Rule]] = {
     "library": OwnLibrary,
     "loaded_files": LoadedFiles,
     "loaded_modules": LoadedModules,
+    "loaded_names": LoadedNames,
     "loader_functions": LoaderFunctions,
     "values": ValueRule,
     "called_by_name": CalledByName,
