@@ -8,8 +8,7 @@ from attrs import frozen
 from graphlin.core.system.commands.recogniser import draw_commands, find_commands
 from graphlin.core.system.data.recogniser import find_tables
 from graphlin.core.system.data.tables import draw_tables
-from graphlin.core.system.dispatch.finding import find_dispatch
-from graphlin.core.system.dispatch.joining import draw_dispatch
+from graphlin.core.system.dispatch.recogniser import draw_dispatch, find_dispatch
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.jobs.recogniser import draw_work, find_work

@@ -7,6 +7,7 @@ from tree_sitter import Node
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts import expressions as syntax
 from graphlin.core.facts.expressions import MODULE, Expression, either, element, item_at, typed
+from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.csharp.expressions import CSharpExpressionWalker, initial_value, operands
 from graphlin.core.languages.nominal.conventions import value_of_type
 from graphlin.core.languages.nominal.functional import applied
@@ -84,6 +85,9 @@ class CSharpStatementWalker(CSharpExpressionWalker):
             self.assign_to(target, value, node)
         elif operator == "+=" and type(target) is syntax.Name and target.bindings:
             self.assign_to(target, self.concatenation([target, value]), node)
+        elif operator == "+=" and isinstance(value, syntax.Name | syntax.Attribute | syntax.Defined):
+            self.call(node, None, [target, value], kind=CallKind.IMPLICIT)
+            self.calls[-1].name = syntax.SUBSCRIPTION
         return target
 
     def _type_given_to(self, target: Expression | None) -> Expression | None:

@@ -6,10 +6,11 @@ know only the start of it, as a method does of `this`, so two keys fit if one st
 
 from collections.abc import Iterator
 
+from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Name
 from graphlin.core.facts.file import Trait
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Value, Values, trail
-from graphlin.core.system.call_values import call_key, making_calls
+from graphlin.core.system.call_values import call_key, first_assigned, making_calls
 from graphlin.core.system.data.calls import value_texts
 from graphlin.core.system.definitions import class_or_self, ids_of, own_lineage
 from graphlin.core.system.dispatch.rules import NamedSignal
@@ -39,6 +40,23 @@ def _emitter_keys(context: FileContext, emitter: Value) -> list[Key]:
     if made := making_calls(trail(emitter)):
         return [_making(context, made[-1])]
     return [(emitter.name,)] if type(emitter) is Foreign and "()" not in emitter.name else []
+
+
+def field_keys(context: FileContext, site: Site, written: Expression | None) -> list[Key]:
+    """Identify the field that an expression reads, such as an event, by its name and each class that declares it."""
+    evaluator, file, field = context.evaluator, site.file, first_assigned(site.file, written)
+    if type(field) is Attribute:
+        holders = [*map(class_or_self, evaluator.evaluate(file, field.base, site.frame))]
+    elif type(field) is Name:
+        around = site.call.owner
+        while around != MODULE and not file.definitions[around].traits & Trait.CLASS:
+            around = file.definitions[around].parent
+        holders = [Class(file, around)] if around != MODULE else []
+    else:
+        return []
+    classes = (cls for each in holders if type(each) is Class for cls in own_lineage(context, each))
+    declaring = (cls for cls in classes if evaluator.project.member(cls.file, cls.definition, field.name) is not None)
+    return [(id, field.name) for id in ids_of(declaring)]
 
 
 def _making(context: FileContext, site: Site | None) -> Key:

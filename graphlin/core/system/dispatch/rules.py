@@ -13,6 +13,7 @@ class DispatchCall(LibraryCall):
     emitter: ArgumentPlace | None = None
     message: ArgumentPlace | None = None
     by_class: bool = False
+    of_field: bool = False
     sender: ArgumentPlace | None = None
 
 

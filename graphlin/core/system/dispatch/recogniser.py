@@ -3,13 +3,42 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from graphlin.core.system.definitions import (
+    ids_of,
+)
 from graphlin.core.system.dispatch.findings import MessageHandler, SentMessage
+from graphlin.core.system.dispatch.handlers import find_handler_classes, find_subscriptions, registered_by
 from graphlin.core.system.dispatch.keys import fit
+from graphlin.core.system.dispatch.rules import DispatchListen, DispatchSend
+from graphlin.core.system.dispatch.senders import sent_by
+from graphlin.core.system.dispatch.sites import (
+    decorated_by_rules,
+    dispatch_calls,
+    located,
+)
+from graphlin.core.system.dispatch.tables import find_tables_of_handlers
 from graphlin.core.system.drawing import Drawing
+from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.system_context import SystemContext
 from graphlin.model.graph import Relation
 from graphlin.model.ids import NodeId
+
+
+def find_dispatch(context: FileContext) -> Iterator[SentMessage | MessageHandler]:
+    decorated = decorated_by_rules(context)
+    for match, origin in dispatch_calls(context):
+        rule, site, call = match.rule, match.site, located(context, match, origin)
+        subject = (context.evaluator.defined(context.file, decorated[site.call]),) if site.call in decorated else ()
+        if isinstance(rule, DispatchListen):
+            yield from registered_by(context, rule, call, subject)
+        elif subject:  # A generic function, which passes its calls on to those that are registered with it.
+            yield SentMessage(context.origin_of(subject[0].index), ids_of(subject), ())
+        elif isinstance(rule, DispatchSend):
+            yield from sent_by(context, rule, call)
+    yield from find_subscriptions(context)
+    yield from find_handler_classes(context)
+    yield from find_tables_of_handlers(context)
 
 
 def draw_dispatch(findings: Sequence[SentMessage | MessageHandler], system: SystemContext, drawing: Drawing) -> None:
@@ -40,7 +69,9 @@ def _hearing(sent: SentMessage, by_message: defaultdict[str, list[MessageHandler
     for key in sent.messages:
         yield from (each for each in by_message[key[0]] if fit(key, each.message))
     for each in by_message[f"*{sent.channel[0]}"] if sent.channel else ():
-        if not each.message or any(matches(key[0], each.message) for key in sent.messages):
+        # With no name to agree on, an emitter's class alone would join all its objects.
+        is_one_object = not any(key[-1].startswith("class:") for key in (sent.channel, each.channel))
+        if any(matches(key[0], each.message) for key in sent.messages) if each.message else is_one_object:
             yield each
 
 
