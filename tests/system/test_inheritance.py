@@ -62,3 +62,10 @@ def test_an_interface_s_method_is_paired_with_its_implementations(files, declare
     for name in implementations:
         assert [each.name for each in inheritance.overridden(nodes[name])] == [declared]
         assert inheritance.overriding(nodes[name]) == []
+
+
+def test_an_overload_is_paired_only_with_the_one_that_takes_the_same():
+    methods = "{ void save(int id) {} void save(String name) {} }"
+    mapped = Mapped({"A.java": f"class Base {methods} class Disk extends Base {methods}"})
+    found = Inheritance(mapped.graph).overriding(mapped.graph.node("function:A.java#Base.save(int)"))
+    assert [each.id for each in found] == ["function:A.java#Disk.save(int)"]

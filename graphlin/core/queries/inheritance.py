@@ -28,7 +28,7 @@ class Inheritance:
             bases += (each for heir in heirs for each in self._related(heir, upward=True) if self._is_interface(each))
         if method.parent != owner and self._is_interface(owner):  # It implements a trait for a library's type.
             bases.append(owner)
-        found = ((cls, each) for cls in dict.fromkeys(bases) for each in self._named(cls, name))
+        found = ((cls, each) for cls in dict.fromkeys(bases) for each in self._alike(cls, method))
         return [each for cls, each in found if each.parent == cls or not self._is_interface(cls)]
 
     def overriding(self, method: Node) -> list[Node]:
@@ -40,7 +40,7 @@ class Inheritance:
             heirs = (each for each in classes if not self._is_interface(each))
             bases = (each for heir in heirs for each in reachable(heir, lambda cls: self._giving(cls, name)))
             classes = [owner, *classes, *(each for each in bases if not self._is_interface(each))]
-        return [each for cls in dict.fromkeys(classes) for each in self._named(cls, name) if each.parent != owner]
+        return [each for cls in dict.fromkeys(classes) for each in self._alike(cls, method) if each.parent != owner]
 
     def owner(self, method: Node) -> NodeId | None:
         """The class of a method. One that is written in another file, as Go and Rust allow, depends on its class."""
@@ -65,6 +65,12 @@ class Inheritance:
     def _giving(self, cls: NodeId, name: str) -> list[NodeId]:
         """The bases from which a class may inherit a method."""
         return [] if self._named(cls, name) else list(self.bases(cls))
+
+    def _alike(self, cls: NodeId, method: Node) -> list[Node]:
+        """A class's methods of this one's name. Among overloads, one whose id has the same parameters wins."""
+        named, name = self._named(cls, short_name(method)), f"{short_name(method)}("
+        parameters = method.id.rpartition("#")[2].partition(name)[2]
+        return [each for each in named if parameters and each.id.endswith(name + parameters)] or named
 
     def _named(self, cls: NodeId, name: str) -> list[Node]:
         if cls not in self._methods:

@@ -10,7 +10,7 @@ from graphlin.core.extract.structs import DETACHED, IMPLEMENTS
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts import expressions as syntax
 from graphlin.core.facts.expressions import MODULE, Expression, attribute, either, typed
-from graphlin.core.facts.file import CallKind, Definition, FileFacts, Parameter, Trait
+from graphlin.core.facts.file import CallKind, FileFacts, Parameter, Trait
 from graphlin.core.languages.go import names
 from graphlin.core.languages.go.expressions import GoExpressionWalker
 
@@ -80,15 +80,18 @@ class GoWalker(GoExpressionWalker):
                     self.add_member(cls, name, self.binding(self._function(element, name, Trait.RECEIVER), element))
                 elif base := self.visit(element):
                     self.definitions[cls].bases += (base,)
-            self._list_interface(self.definitions[cls])
+            self._list_interface(cls, node)
         else:
             self.add_member(cls, names.UNDERLYING, self.binding(None, node, self.visit(written)))
         self.scopes.close()
 
-    def _list_interface(self, interface: Definition) -> None:
+    def _list_interface(self, cls: int, at: Node) -> None:
         """Put an interface in the index, under the method that the fewest types are likely to have."""
-        if interface.parent != MODULE or names.is_test_file(self.path):
+        interface = self.definitions[cls]
+        if names.is_test_file(self.path):
             return
+        if interface.parent != MODULE:
+            self.export(interface.name, self.binding(syntax.Defined(cls), at))
         methods = list(interface.members or ())
         bases = [each.base if type(each) is syntax.Index else each for each in interface.bases]
         keys = [names.embedded(each.name) for each in bases if isinstance(each, syntax.Name | syntax.Attribute)]

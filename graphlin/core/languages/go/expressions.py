@@ -63,6 +63,7 @@ class GoExpressionWalker(StructWalker):
     on_type_constraint = on_type_elem
 
     def on_slice_type(self, node: Node) -> Expression:
+        self.field(node, "length")
         return self.builtin(names.SLICE, self.field(node, "element"))
 
     on_array_type = on_implicit_length_array_type = on_slice_type
