@@ -77,7 +77,7 @@ class PathReader:
             for _ in range(value.name.endswith("[]") + value.name.endswith(("()", "()[]"))):  # Back to the receiver.
                 site, via = (via.site or site, via.via) if type(via) is Foreign else (site, None)
             operands = [(via,) if via else ()]
-        if step is None:
+        if step is None or (site is None and value.name.endswith("()")):  # Such as a value of the type `str`.
             return ()
         if step in (PathStep.FILE, PathStep.FOLDER):
             home = via.via if type(via) is Foreign else via

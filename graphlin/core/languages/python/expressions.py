@@ -29,6 +29,7 @@ _DOTTED = re.compile(r"[A-Za-z_][\w.]*")
 _VALUES_IN_A_TYPE = re.compile(r"(?:Literal\[|Annotated\[(?:[^][,]|\[[^][]*+\])*+,)[^][]*+\Z")
 """Matches the text before a string that is in an annotation, yet names no type."""
 _PERCENT_FIELD = re.compile(r"%(?:\(\w+\))?[sdr]")
+_PATH_WORD = re.compile(r"(?i)(?<![a-z])(path|dir|root|parents?|here|base)(?![a-z])")
 _CLASS_NAME = re.compile("[A-Z][a-z]")
 _URL_FORMAT = re.compile(r"(?i)(?<![a-z])(ur[il]|endpoint)(?![a-z])")
 _BRACE_FIELD = re.compile(r"\{(\w*)(?:![rs])?(?::[^{}]*)?\}")
@@ -145,7 +146,7 @@ class PythonExpressionWalker(Walker):
         values = [self.visit(operand) for operand in (left, *reversed(operands))]
         if operator == "+":
             return self.sum(values)
-        if operator == "/" and any(isinstance(each, Text | Template) for each in values[1:]):  # A path.
+        if operator == "/" and (Text in map(type, values) or _PATH_WORD.search(self.text(left))):
             return self.call(node, attribute(values[0], "__truediv__"), values[1:], kind=CallKind.IMPLICIT)
         if operator == "%" and type(values[0]) is Text and values[0].value is not None:
             pieces = _PERCENT_FIELD.split(values[0].value)

@@ -104,11 +104,11 @@ class PythonModuleLocator:
         locations = (join(root, relative) for root in self._roots_for(importer, relative.partition("/")[0]))
         return next(filter(self.exists, locations), None)
 
-    def may_be_own(self, importer: str, specifier: str) -> bool:
+    def may_be_own(self, importer: str, specifier: str, member: str | None) -> bool:
         """Whether an import that was not found names no dependency, but fits a module that a path could lead to."""
         top, relative = specifier.partition(".")[0], specifier.replace(".", "/")
         for home in self._project.lookup(module_key(top)):
-            found = self.file_at(join(home, relative))
+            found = self.file_at(location := join(home, relative)) or (member and self.file_at(join(location, member)))
             if found and not found.skipped and found.path != importer and not self._is_package(home):
                 return not self._project.lookup(requirement_key(top))
         return False

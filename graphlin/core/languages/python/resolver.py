@@ -79,7 +79,7 @@ class PythonResolver(Resolver):
             names = [*specifier.split("."), *([member] if member else [])]
             length = SHARED_NAMESPACES.get(".".join(names[:2])) or SHARED_NAMESPACES.get(names[0], 1)
             if names[0] not in STANDARD_LIBRARY:
-                yield Package("python", ".".join(names[:length]), locator.may_be_own(file.path, specifier))
+                yield Package("python", ".".join(names[:length]), locator.may_be_own(file.path, specifier, member))
         elif found := (member and locator.file_at(join(location, member))) or locator.file_at(location):
             yield Module(found)
         elif not locator.exists(join(location, member) if member else location):

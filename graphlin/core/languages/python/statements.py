@@ -12,6 +12,7 @@ from graphlin.core.facts.expressions import (
     Attribute,
     Defined,
     Expression,
+    Index,
     Items,
     Name,
     Record,
@@ -303,7 +304,10 @@ class PythonWalker(PythonTypeWalker):
                 self.store(base, name, value, target)
         elif kind == "subscript":
             base, key = self.visit(target.child(0)), self.key(self.field(target, "subscript"))
-            self.set_item(base, key, value, target)
+            # An entry that is replaced by what it names, as in a table of lazy imports, would be its own source.
+            is_shared = type(base) is Name and key is None and self.scopes.local(base.name) is None
+            if not (is_shared and self._comes_from(value, self.text(target.child(0)))):
+                self.set_item(base, key, value, target)
             if type(base) is Attribute and self.text(target.child(0)) == "sys.path":  # As in `sys.path[:0] = […]`.
                 self.store(base.base, base.name, value, target)
             # A setting, as in `app.config["URL"]` or `app.conf["broker_url"]`.
@@ -314,6 +318,23 @@ class PythonWalker(PythonTypeWalker):
         else:
             for child in parts(target):
                 self._assign(child, value)
+
+    def _comes_from(self, value: Expression | None, table: str) -> bool:
+        """Whether a value is made from an entry of the dictionary with this name."""
+        pending, seen = [value], set[Expression]()
+        for each in (it for it in pending if it is not None and it not in seen and len(seen) < MAX_COPIED):
+            seen.add(each)
+            if type(each) is Name:
+                pending += (self.bindings[at].value for at in each.bindings)
+            elif type(each) is Result:
+                pending += (self.calls[each.call].callee, *self.calls[each.call].arguments)
+            elif isinstance(each, Attribute | Index):
+                if type(each.base) is Name and each.base.name == table:
+                    return True
+                pending.append(each.base)
+            elif type(each) is Items:
+                pending += each.items
+        return False
 
     def _unpack(self, targets: list[Node], value: Expression | None) -> None:
         known = value.items if type(value) is Items and value.ordered else ()
