@@ -21,6 +21,8 @@ class FileGaps:
     """Calls with an unknown receiver, counted by the name called."""
     limits: tuple[str, ...] = ()
     """The limits that the file exceeded. Each but `WORK_LIMIT` costs only some detail of one value."""
+    unresolved_callers: Mapping[str, tuple[str, ...]] = field(factory=dict)
+    """For each unresolved name that a method of the project bears, the functions here that call it."""
 
     @property
     def is_unfinished(self) -> bool:

@@ -10,7 +10,7 @@ from isal import isal_zlib as zlib
 from msgspec import Struct, msgpack
 
 from graphlin.core.facts.expressions import MODULE
-from graphlin.core.facts.file import CallKind, FileFacts, Trait, UseKind
+from graphlin.core.facts.file import CallKind, FileFacts, Trait, UseKind, member_key
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.limits import Limit
 from graphlin.core.link.evaluator import Evaluator
@@ -322,9 +322,8 @@ class _Links:
             )
             for key, evidence in self._edges.items()
         )
-        gaps = FileGaps(
-            None, file.unparsed, file.damaged_lines, tuple(self._unresolved_imports), dict(self._unresolved_calls)
-        )
+        imports, calls = tuple(self._unresolved_imports), dict(self._unresolved_calls)
+        gaps = FileGaps(None, file.unparsed, file.damaged_lines, imports, calls, (), self._unresolved_callers())
         open_calls = tuple((code_id(file, owner), NodeId(f".{name}")) for owner, name in self._open_calls if name)
         open_calls += tuple(_writers_in(file)) if self._is_product else ()
         tests = frozenset(code_id(file, each) for each in range(len(file.definitions)) if is_inline_test(file, each))
@@ -340,6 +339,15 @@ class _Links:
             frozenset(self._aliases),
             self._mentions,
         )
+
+    def _unresolved_callers(self) -> dict[str, tuple[str, ...]]:
+        found: dict[str, list[str]] = {
+            name: [] for name in self._unresolved_calls if self._evaluator.project.lookup(member_key(name))
+        }
+        for owner, name in self._open_calls:
+            if name in found and owner != MODULE:
+                found[name].append(self._file.definitions[owner].key)
+        return {name: tuple(keys) for name, keys in found.items() if keys}
 
     def _details(self, key: tuple[NodeId, Relation, NodeId]) -> Mapping[str, str]:
         if key in self._methods:

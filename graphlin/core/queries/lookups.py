@@ -63,7 +63,7 @@ def impact_of(
     origins = {item.chain[-1] for item in (*affected, *through)}
     parts = {part for hit in hits for part in hit.services}
     parts.update(part for node in nodes for part in index.parts_of(node.id))
-    covering = covering_tests(index, changed)
+    covering = covering_tests(index, changed, gaps)
     return results.Impact(
         graph.revision,
         selected=[mention(index, node) for node in nodes],
@@ -74,7 +74,10 @@ def impact_of(
         ],
         through_data=through,
         tests=[mention(index, test) for each in covering for test in each.functions or [each.module]],
-        test_files=[results.TestFile(each.module.path or "", each.distance, len(each.functions)) for each in covering],
+        test_files=[
+            results.TestFile(each.module.path or "", each.distance, len(each.functions), each.is_guess)
+            for each in covering
+        ],
         services=sorted({index.parts[part].name for part in parts}),
         unresolved_calls=_unresolved(gaps, changed),
         limited_files=_limited(gaps),

@@ -158,6 +158,8 @@ class TestFile:
     distance: int
     tests: int
     """How many of its tests reach the change."""
+    guess: bool = False
+    """Whether no chain of edges leads from it to the change, but only a hint such as a matching name."""
 
 
 @frozen

@@ -124,7 +124,10 @@ def _through_data(impact: results.Impact) -> Iterator[list[str]]:
 def _test_files(impact: results.Impact, with_tests: bool) -> Iterator[Block]:
     if not impact.test_files:
         yield from ("", "No test is known to reach it.")
-    files = [[columns(each.path, counted(each.tests, "test") if each.tests else "")] for each in impact.test_files]
+    files = [
+        [columns(each.path, counted(each.tests, "test") if each.tests else "", "(a guess)" if each.guess else "")]
+        for each in impact.test_files
+    ]
     yield Listed(f"Test files to run, nearest first ({len(files):,})", files, 3 * _FEW)
     if with_tests:
         yield Listed("Tests that reach it", _each(impact.tests))

@@ -322,6 +322,7 @@ export interface FileGaps {
   unresolved_imports: string[];
   unresolved_calls: Record<string, number>;
   limits: string[];
+  unresolved_callers: Record<string, string[]>;
 }
 
 /** graphlin.workspace.usecases.summary */

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from graphlin.core.facts.expressions import Items, Spread, Template
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
-from graphlin.core.link.values import Class, Foreign, Literal, Module, Site, Value, Values, trail
+from graphlin.core.link.values import Class, Foreign, Instance, Literal, Module, Site, Value, Values, trail
 from graphlin.core.system.call_values import making_calls
 from graphlin.core.system.definitions import class_member, library_bases, short_name
 from graphlin.core.system.dotted_names import is_module_named, module_named
@@ -150,6 +150,7 @@ class _UrlPatterns:
             written_view = next(iter(site.call.arguments[1:2]), None)
             by_verb = [each for call in wrappers[:1] for each in search.among(call) if each.verb]
             found = by_verb or search.of(views) or search.of_handler(site.file, written_view, site.frame)
+            found = found or [Answer(each.cls) for each in views if type(each) is Instance]  # Such as a feed.
             origin = context.origin(*wrappers[:1], site)
             name = first_text(context, site, keyword("name"))
             route = FoundRoute(origin, self._router, ANY, path, (), _STYLE, adds_slashes=False, name=name)
