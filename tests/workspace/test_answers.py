@@ -144,3 +144,5 @@ def test_with_display_evidence_off_an_answer_gives_places_and_no_lines(project):
     shown = answer(project, "show", selector="nightly_rate", source=True)
     assert not shown.matches[0].source
     assert {each.text for each in shown.possible_uses.text_matches} == {None}
+    traced = answer(project, "trace", selector="prune", to="Hedge.tidy", source=True)
+    assert [step.source for step in traced.steps] == [None, None]

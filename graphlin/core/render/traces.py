@@ -41,6 +41,8 @@ def _ends_of(path: str) -> list[str]:
 def trace_text(traced: Traced, is_whole: bool = True) -> str:
     """Write a trace. Unless it `is_whole`, long lists of names are cut too."""
     lines = [*_ends("From", traced.starts), *_ends("To", traced.targets)]
+    if traced.guards:
+        lines.insert(1, f"  guards: {first_few(traced.guards, 8)}")
     if traced.targets and not traced.ways:
         lines += ["", "No path is on the map.", *_other_links(traced)]
     elif not traced.ways:
@@ -145,8 +147,6 @@ def _step(step: TraceStep, before: TraceStep | None, is_end: bool, citations: _C
     notes += step.doubts
     if step.cross_cutting and not (before and before.cross_cutting):
         notes.append("cross-cutting")
-    if guards := step.guards:
-        notes.append(f"guards: {first_few(guards.split(', '), 4)}")
     if step.repeated:
         notes.append("continued elsewhere")
     if others := step.alternatives:

@@ -39,10 +39,12 @@ class Tracer:
         is_goal = self._goal(targets) if targets else is_effect
         visits = explore(stepper, starts, is_goal) if targets else explore(stepper, starts)
         self.ways = (paths_to if targets else ways_to)(visits, is_goal)
+        guards = selected[0].details.get("guards") if len(selected) == 1 else None
         has_path = bool(targets and self.ways.ends)
         self._whole = Traced(
             graph.revision,
             starts=[mention(index, node) for node in selected],
+            guards=guards.split(", ") if guards else [],
             targets=[mention(index, node) for node in targets],
             reached=[] if has_path else self._effects(visits),
             steps=[],
@@ -50,7 +52,7 @@ class Tracer:
             omitted=0,
             unresolved=[]
             if has_path
-            else unresolved_leads(stepper, visits, self._goal(targets, True) if targets else is_goal, gaps, read),
+            else unresolved_leads(stepper, visits, self._goal(targets, True) if targets else None, gaps, read),
             unread_files=self._unread(gaps, visits, has_path),
         )
         if targets and not has_path:
@@ -144,7 +146,6 @@ class Tracer:
                 doubts,
                 visit.cost.is_cross_cutting,
                 repeated=visit.best is not None and any(each in shown for each in visit.best.after),
-                guards=visit.node.details.get("guards"),
                 alternatives=[self._summary(each) for each in others if is_last and each not in shown],
             )
 

@@ -7,29 +7,29 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from graphlin.core.graph.traversal import reachable
 from graphlin.core.queries.lookups import mention
 from graphlin.core.queries.tracing.results import UnresolvedLead
-from graphlin.core.queries.tracing.search import Goal, Visit, explore, starts_in
+from graphlin.core.queries.tracing.search import Goal, Visit, explore, is_effect, starts_in
 from graphlin.core.queries.tracing.steps import Stepper, is_inlined, is_within
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Evidence, Kind, Node, short_name
 
 _MOST_CALLS = 30
-"""A name with more unresolved calls in the project, such as `filter`, is taken to be a library's."""
+"""A name with more unresolved calls in the project, such as `filter`, is mostly a library's."""
 _MOST_FILES = 60
 
 ReadText = Callable[[str], bytes | None]
 
 
 def unresolved_leads(
-    stepper: Stepper, visits: Sequence[Visit], is_goal: Goal, gaps: Mapping[str, FileGaps], read: ReadText
+    stepper: Stepper, visits: Sequence[Visit], target: Goal | None, gaps: Mapping[str, FileGaps], read: ReadText
 ) -> list[UnresolvedLead]:
-    """List the nearest unresolved calls that bear the name of a function which is not reached, and leads to a goal."""
-    index = stepper.index
+    """List the nearest unresolved calls that bear the name of a function that leads to the target, or any effect."""
+    index, is_goal = stepper.index, target or is_effect
     code = {visit.node.id: visit for visit in reversed(visits) if visit.node.kind is Kind.FUNCTION}
     paths = [path for path in dict.fromkeys(visit.node.path or "" for visit in visits) if path in gaps][:_MOST_FILES]
     totals: Counter[str] = Counter()
     for found in gaps.values():
         totals.update(found.unresolved_calls)
-    names = {name for path in paths for name in gaps[path].unresolved_calls if totals[name] <= _MOST_CALLS}
+    names = {name for path in paths for name in gaps[path].unresolved_calls if target or totals[name] <= _MOST_CALLS}
     namesakes: defaultdict[str, list[Node]] = defaultdict(list)
     for node in index.of_kind(Kind.FUNCTION) if names else ():
         if short_name(node) in names and node.id not in code and not (is_inlined(node) or index.is_in_test(node.id)):
@@ -44,7 +44,7 @@ def unresolved_leads(
                 calls += [(caller, line, node) for node in namesakes[name] if _may_call(stepper, caller, node)]
     leading = _leading(explore(stepper, starts_in(stepper, [node for _, _, node in calls]), is_goal), is_goal)
     leads: dict[str, UnresolvedLead] = {}
-    for caller, line, node in sorted(calls, key=lambda call: call[0].cost):
+    for caller, line, node in sorted(calls, key=lambda call: (totals[short_name(call[2])] > _MOST_CALLS, call[0].cost)):
         if node.id in leading:
             named = next((each.node for each in caller.way() if not is_inlined(each.node)), caller.node)
             named = named if named.path == caller.node.path else caller.node

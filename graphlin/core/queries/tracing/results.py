@@ -23,8 +23,6 @@ class TraceStep:
     """Whether the step is in a guard or the like, and not in the handler's own work."""
     repeated: bool
     """Whether the steps that continue this one are listed at another step with the same node."""
-    guards: str | None = None
-    """What stands in front of an entry point, as in its details."""
     alternatives: Sequence[NodeSummary] = ()
     """The other implementations of the same method, if their own steps are left out."""
     source: SourceLine | None = None
@@ -59,6 +57,8 @@ class Traced:
 
     revision: int
     starts: Sequence[NodeSummary]
+    guards: Sequence[str]
+    """What stands in front of the start, if that is one route or page."""
     targets: Sequence[NodeSummary]
     reached: Sequence[TraceEffect]
     """Nearest first. It is empty if there is a way to a target."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
@@ -84,7 +85,7 @@ def starts_in(stepper: Stepper, selected: Sequence[Node]) -> list[Visit]:
         own = tuple(id for id in at.services if id in services or not services)
         is_left_out = is_inlined(node) or (is_entry and is_doubtful(node)) or (services and not own)
         if not is_left_out and (with_tests or not index.is_in_test(node.id)):
-            callers = (edge for edge in index.graph.edges_to(node.id) if edge.relation is Relation.CALLS)
+            callers = (edge for edge in stepper.edges_to(node.id) if edge.relation is Relation.CALLS)
             rank = 0 if is_entry else 1 if all(map(is_doubtful, callers)) else 2
             starts.setdefault(node.id, _start(at._replace(services=own), node, rank))
     return [visit for visit in starts.values() if visit.node.kind in _STARTING_KINDS]
@@ -198,15 +199,18 @@ def _is_cross_cutting(visit: Visit, node: Node) -> bool:
     """Whether a function is a guard, or is named like sign-in or logging while the way to it is not about that."""
     if node.kind not in DEFINITION_KINDS or visit.node.kind in ENTRY_POINT_KINDS or is_inlined(node):
         return False
-    if _is_named_cross_cutting(node):
-        return not any(_is_named_cross_cutting(each.node) for each in visit.way() if not is_inlined(each.node))
+    if _is_named_cross_cutting(node.name, node.path):
+        return not any(
+            _is_named_cross_cutting(each.node.name, each.node.path) for each in visit.way() if not is_inlined(each.node)
+        )
     entry = visit.before.node if visit.before else None
     return entry is not None and short_name(node) in re.findall(r"\w+", entry.details.get("guards", ""))
 
 
-def _is_named_cross_cutting(node: Node) -> bool:
-    file = (node.path or "").split("/")[-2:]
-    return bool(_CROSS_CUTTING.search(_WORD_BREAK.sub(" ", " ".join([node.name, *file])).lower()))
+@lru_cache(maxsize=20_000)
+def _is_named_cross_cutting(name: str, path: str | None) -> bool:
+    file = (path or "").split("/")[-2:]
+    return bool(_CROSS_CUTTING.search(_WORD_BREAK.sub(" ", " ".join([name, *file])).lower()))
 
 
 def _source_order(step: NextStep) -> tuple[object, ...]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -48,7 +48,9 @@ class Stepper:
     """Gives the steps from any position, in one revision of the graph."""
 
     def __init__(self, index: RevisionIndex) -> None:
-        self.index, self._graph = index, index.graph
+        self.index, graph = index, index.graph
+        self._children = cache(graph.children)
+        self._edges_from, self.edges_to = cache(graph.edges_from), cache(graph.edges_to)
         self._inheritance = Inheritance(index.graph)
         self._known: dict[Position, Sequence[NextStep]] = {}
 
@@ -105,14 +107,14 @@ class Stepper:
         The graph draws a closure's effects from the function around it, so they are given back to it by their lines.
         """
         is_function = node.kind is Kind.FUNCTION
-        closures = [each for each in self._graph.children(node.id) if is_function and each.kind is Kind.FUNCTION]
-        for edge in self._graph.edges_from(node.id):
+        closures = [each for each in self._children(node.id) if is_function and each.kind is Kind.FUNCTION]
+        for edge in filter(_may_run, self._edges_from(node.id)):
             lines = [line for line in edge.evidence if is_within(line, node)]
             own = [line for line in lines if not _is_in_body(line, closures)] if _is_effect(edge) else lines
             if own or not lines:
                 yield edge, own[0] if own else _at(edge)
         outers = takewhile(lambda each: each.kind is Kind.FUNCTION, self.index.lineage(node.parent))
-        for edge in (edge for outer in outers for edge in self._graph.edges_from(outer.id) if _is_effect(edge)):
+        for edge in (edge for outer in outers for edge in self._edges_from(outer.id) if _is_effect(edge)):
             if own := [line for line in edge.evidence if _is_in_body(line, [node]) and not _is_in_body(line, closures)]:
                 yield edge, own[0]
 
@@ -143,15 +145,13 @@ class Stepper:
 
     def _held(self, at: Position, node: Node) -> Iterator[Node]:
         """Give the functions that run as part of a node, although no edge leads to them."""
-        inner = [each for each in self._graph.children(node.id) if each.kind is Kind.FUNCTION]
+        inner = [each for each in self._children(node.id) if each.kind is Kind.FUNCTION]
         if node.kind is Kind.CLASS and not _is_entered(at):
-            members = (self._graph.children(cls) for cls in self._ancestry(node.id))
+            members = (self._children(cls) for cls in self._ancestry(node.id))
             yield from next(filter(None, (list(filter(_is_constructor, each)) for each in members)), ())
             return
         for each in inner:
-            callers = [
-                edge.source.partition(":")[0] for edge in self._graph.edges_to(each.id) if not model.is_callback(edge)
-            ]
+            callers = [edge.source.partition(":")[0] for edge in self.edges_to(each.id) if not model.is_callback(edge)]
             # A nested function that nothing names is handed to a library, as a member of an object.
             is_handed = not callers and node.kind is not Kind.MODULE
             if (model.is_anonymous(each) or is_handed or node.kind is Kind.CLASS) and set(callers).isdisjoint(
@@ -163,7 +163,7 @@ class Stepper:
         if at.via and (job := self.index.node(at.via)):
             yield NextStep(self.position(job), job, DELIVERS_TO, _at(job), _doubts(job))
             return
-        edges = [edge for edge in self._graph.edges_to(topic.id) if edge.relation is Relation.CONSUMES]
+        edges = [edge for edge in self.edges_to(topic.id) if edge.relation is Relation.CONSUMES]
         for edge in () if at.is_final else edges:
             # The edge may start at the code that registers a handler, all of which does not run for each message.
             line = _at(edge)
@@ -171,7 +171,7 @@ class Stepper:
             if consumer := job or self.index.node(edge.source):
                 to = self.position(consumer)
                 # A queue that carries tasks by name gives each message to just one of them.
-                is_one_of = job and len(edges) > 1 and self._graph.edges_to(job.id)
+                is_one_of = job and len(edges) > 1 and self.edges_to(job.id)
                 doubts = ("tentative",) if is_one_of else _doubts(edge)
                 yield NextStep(to._replace(services=edge.member_of or to.services), consumer, DELIVERS_TO, line, doubts)
 
@@ -180,7 +180,7 @@ class Stepper:
         """Each job, by its handler and by the line that registers it."""
         found: dict[object, Node] = {}
         for job in self.index.of_kind(Kind.JOB):
-            for edge in () if model.is_doubtful(job) else self._graph.edges_from(job.id):
+            for edge in () if model.is_doubtful(job) else self._edges_from(job.id):
                 found |= dict.fromkeys(
                     [edge.target, *((each.path, each.start_line) for each in edge.evidence[:1])], job
                 )
@@ -192,16 +192,18 @@ def is_inlined(node: Node) -> bool:
     return node.kind is Kind.FUNCTION and (model.is_anonymous(node) or _is_constructor(node))
 
 
-def _is_followed(at: Position, source: Node, edge: Edge, target: Node) -> bool:
+def _may_run(edge: Edge) -> bool:
     if model.is_type_only(edge) or model.is_callback(edge) or edge.relation in _NOT_RUN:
         return False
+    return edge.relation is not Relation.DEPENDS_ON or edge.target.partition(":")[0] in _USABLE
+
+
+def _is_followed(at: Position, source: Node, edge: Edge, target: Node) -> bool:
     if source.kind is Kind.CLASS and not _is_entered(at):  # Its other edges stand for the methods that it inherits.
         return edge.relation is Relation.CALLS and target.kind in DEFINITION_KINDS
     if source.kind is Kind.CLASS and edge.relation is Relation.WRITES:  # It stands for all of the class's routes.
         return "/GET /" not in (at.via or "")
-    if edge.relation is Relation.DEPENDS_ON:
-        return target.kind in _USABLE and not (source.kind is Kind.MODULE and target.kind is Kind.CONSTANT)
-    return True
+    return not (source.kind is Kind.MODULE and target.kind is Kind.CONSTANT)
 
 
 def _is_entered(at: Position) -> bool:
