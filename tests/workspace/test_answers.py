@@ -48,7 +48,8 @@ def audit(log):
     "notes.md": "See nightly_rate.\n",
     ".env": "HANDLER=nightly_rate\n",
     "inn/trace.py": "def traced(work):\n    return work()\n",
-    "inn/book.py": "from inn.trace import traced\ndef hold():\n    pass\ndef book():\n    traced(lambda: hold())\nbook()\n",
+    "inn/book.py": "from inn.trace import traced\n"
+    "def hold():\n    pass\ndef book():\n    traced(lambda: hold())\nbook()\n",
     "inn/bill.py": "import inn.book\nfrom inn.trace import traced\ndef bill():\n    traced(lambda: 1)\n",
     "inn/card_refund.py": "def notify_guest():\n    pass\ndef refund_card():\n    pass\n",
     "tests/test_card.py": "from inn.card_refund import refund_card\ndef test_card_refund():\n    refund_card()\n",
