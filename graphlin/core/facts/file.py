@@ -44,6 +44,8 @@ class Trait:
     """It is declared abstract, so only its subclasses have instances."""
     SETTER: Final = 1 << 20
     """Assigning to the member runs it."""
+    OVERRIDES: Final = 1 << 28
+    """It is declared to override a method, or to implement a trait's."""
     ENDLESS: Final = 1 << 15
     """It has a loop that nothing ends but an error or a signal to stop."""
     PRIVATE: Final = 1 << 14

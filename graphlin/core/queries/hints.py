@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from graphlin.core.facts.expressions import Attribute, Defined, Expression, Index, Name, Result, Typed
-from graphlin.core.facts.file import Definition, FileFacts
+from graphlin.core.facts.file import Definition, FileFacts, Trait
 from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.graph.traversal import reachable
 from graphlin.core.queries.inheritance import Inheritance
 from graphlin.core.system.called_by_name import CalledByName
 from graphlin.core.system.definitions import written_decorator
-from graphlin.model.graph import Node, short_name
+from graphlin.model.graph import Node, is_anonymous, short_name
 
 FactsOf = Callable[[str], FileFacts | None]
 RulesOf = Callable[[str | None], Iterable[CalledByName]]
@@ -21,10 +21,26 @@ def hints(index: RevisionIndex, node: Node, facts_of: FactsOf, rules_of: RulesOf
     if not (declared := _declared(node, facts_of)):
         return
     file, definition = declared
-    cls = next(index.lineage(Inheritance(index.graph).owner(node)), None)
+    inheritance = Inheritance(index.graph)
+    cls = next(index.lineage(inheritance.owner(node)), None)
     for rule in rules_of(file.language):
-        if any(fnmatchcase(short_name(node), name) for name in (rule.methods if cls else rule.functions)):
+        if any(
+            fnmatchcase(short_name(node), name)
+            for name in (rule.methods if cls or definition.traits & Trait.RECEIVER else rule.functions)
+        ):
             yield f"{rule.by} may call it by its name."
+            break
+    if overridden := inheritance.overridden(node):
+        yield f"It overrides or implements {overridden[0].name}, which may require it."
+    elif definition.traits & Trait.OVERRIDES:
+        yield "It overrides or implements a method that is not on the map, through which a library may call it."
+    if cls and definition.traits & Trait.CONSTRUCTOR and index.graph.edges_to(cls.id):
+        yield "Other code names its class, so a library may construct it."
+    overloads = (each for each in index.graph.children(node.parent) if each.name == node.name and each != node)
+    if any(index.graph.edges_to(each.id) for each in overloads):
+        yield "Another definition with its name is in use, and some of those uses may be of this one."
+    if cls and (is_anonymous(cls) or cls.name.endswith(">")):
+        yield "Its class has no name, so whatever is handed the class or its object may call it."
     inert = {name for rule in rules_of(file.language) for name in rule.inert_decorators}
     if names := _decorators(file, definition, inert):
         yield f"It bears {names}, by which a library may run it."

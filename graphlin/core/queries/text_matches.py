@@ -11,6 +11,7 @@ from attrs import frozen
 from graphlin.core.facts.file import TEST_KINDS
 from graphlin.core.facts.origin import kind_by_name
 from graphlin.core.graph.index import RevisionIndex
+from graphlin.core.languages import BY_SUFFIX, suffix_of
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import DEFINITION_KINDS, Evidence, Kind, Node, is_anonymous, short_name
 from graphlin.model.ids import node_id
@@ -42,7 +43,7 @@ class NameMatch:
 
     place: MatchPlace
     is_unlike: bool
-    """Whether the name stands otherwise than in a use, as a method's does with no receiver."""
+    """Whether the name stands otherwise than in a use, as with no receiver, or in another language."""
     is_no_call: bool
     is_far: bool
     """Whether nothing else ties its file to the node, such as an import."""
@@ -73,6 +74,7 @@ class NameSearch:
         is_member = node.kind in DEFINITION_KINDS and "." in node.name and name == short_name(node)
         before = r"""[.:>#'"`]""" if is_member else r"(?<!\.)" if node.kind in DEFINITION_KINDS else r"""['"`/\s.]"""
         self._alike = re.compile(rf"""{before}{word}(?![\w$]|['"]\s*:| ?=[^=])""")
+        self._quoted = re.compile(rf"""['"`/]{word}['"`]""")
         self._called = re.compile(rf"{word}\s*\(")
         starts = _WORD_START.finditer(name) if node.kind is Kind.FUNCTION else ()
         self._prefixes = [name[: each.start()] for each in starts if each.start() >= _SHORTEST_PREFIX]
@@ -84,11 +86,13 @@ class NameSearch:
         lines = text.split("\n")
         numbers = [number for number, line in enumerate(lines, 1) if self.name in line and self._whole.search(line)]
         is_far = path not in self._near_files
+        language = BY_SUFFIX.get(suffix_of(path))
+        is_foreign = language is not None and language is not BY_SUFFIX.get(suffix_of(self._node.path or path))
         is_unresolved = self.name in self._gaps.get(path, FileGaps()).unresolved_calls
         for number in self._unexplained(path, numbers):
             line = lines[number - 1]
             is_call = is_unresolved and bool(self._called.search(line))
-            is_unlike = not (is_call or self._alike.search(line))
+            is_unlike = not (self._quoted.search(line) if is_foreign else is_call or self._alike.search(line))
             yield NameMatch(self._place(path, line), is_unlike, not is_call, is_far, path, number)
         for found in self._built.finditer(text) if self._built and not is_far else ():
             yield NameMatch(MatchPlace.PREFIX, False, True, False, path, text.count("\n", 0, found.start()) + 1)

@@ -343,7 +343,10 @@ def traits_of(modifiers: Iterable[str]) -> int:
     written = set(modifiers)
     is_private = "private" in written and "protected" not in written
     return (
-        Trait.STATIC * ("static" in written) | Trait.PRIVATE * is_private | Trait.PROTECTED * ("protected" in written)
+        Trait.STATIC * ("static" in written)
+        | Trait.PRIVATE * is_private
+        | Trait.PROTECTED * ("protected" in written)
+        | Trait.OVERRIDES * ("override" in written)
     )
 
 

@@ -288,6 +288,7 @@ class RustWalker(RustMacroWalker):
         self._declare_item(name, Defined(index), node)
         if self._impl is not None:
             self.set_signature(index, self._impl[2].strip(":"))
+            definition.traits |= Trait.OVERRIDES * (len(self._impl[1]) > 1)
             if self.prefix:
                 self.export(DETACHED, self.binding(Defined(index), node, either(*self._impl[1])))
             self.provides.append((names.method_key(name), _last_name(self._impl[1][1:])))
