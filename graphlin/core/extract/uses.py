@@ -1,7 +1,6 @@
 """Collects a file's uses of names and its constants, and keeps the uses that may lead to a definition."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
 from tree_sitter import Node
@@ -23,7 +22,10 @@ from graphlin.core.facts.expressions import (
     This,
 )
 from graphlin.core.facts.file import Binding, Call, CallKind, Constant, Definition, NameUse, Trait, UseKind, member_key
+from graphlin.core.limits import Limit
 from graphlin.model.graph import Kind
+
+SHARING = Limit(200, "constants that are taken from one value")
 
 Row = TypeVar("Row")
 _LITERALS = frozenset({Text, Template, Items, Record})
@@ -46,6 +48,10 @@ class UseTable:
         """Each with its syntax node, its owner and its `UseKind`."""
         self.ignored: set[Expression] = set()
         """The noted expressions that turned out to be no uses, such as a name that is only exported."""
+        self._held = TableSizes(0, 0, 0)
+        """Where the value of the latest constant ended."""
+        self._sharing = 0
+        """How many constants in a row were taken from that value, as by `a, b = pair`."""
         self._constants: dict[int, list[int]] = {}
         """The bindings of the constants that hold a use, by its position in `noted`."""
 
@@ -78,7 +84,9 @@ class UseTable:
             return
         binding.constant = constant
         constant.may_be_alias = constant.kind is Kind.CONSTANT and isinstance(value, Name | Attribute)
-        self._hold(index, constant, since, until)
+        self._sharing = self._sharing + 1 if since != until == self._held else 1
+        if SHARING.allows(self._sharing):
+            self._hold(index, constant, since, until)
 
     def extend_constant(self, index: int, constant: Constant, at: Node) -> None:
         """Let a constant hold the top-level statement around a node, which changes it as `TABLE[key] = value` does."""
@@ -86,9 +94,9 @@ class UseTable:
             at = outer
         until, line = self.sizes(), at.start_point[0] + 1
         since = TableSizes(
-            until.uses - _count_last(self.noted, lambda use: use[1].start_byte >= at.start_byte),
-            until.calls - _count_last(self._calls, lambda call: call.start_line >= line),
-            until.definitions - _count_last(self._definitions, lambda definition: definition.start_line >= line),
+            _first_of_last(self.noted, self._held.uses, lambda use: use[1].start_byte >= at.start_byte),
+            _first_of_last(self._calls, self._held.calls, lambda call: call.start_line >= line),
+            _first_of_last(self._definitions, self._held.definitions, lambda each: each.start_line >= line),
         )
         self._hold(index, constant, since, until)
 
@@ -97,6 +105,7 @@ class UseTable:
 
     def _hold(self, index: int, constant: Constant, since: TableSizes, until: TableSizes) -> None:
         owner, inner = constant.parent, range(since.definitions, until.definitions)
+        self._held = until
         constant.calls += tuple(at for at in range(since.calls, until.calls) if self._calls[at].owner == owner)
         constant.functions += tuple(at for at in inner if self._definitions[at].parent == owner)
         for position in range(since.uses, until.uses):
@@ -205,5 +214,9 @@ def _arguments_of(calls: Sequence[Call]) -> set[Expression | None]:
     return set(found)
 
 
-def _count_last(rows: Sequence[Row], holds: Callable[[Row], bool]) -> int:
-    return len(list(takewhile(holds, reversed(rows))))
+def _first_of_last(rows: Sequence[Row], least: int, holds: Callable[[Row], bool]) -> int:
+    """Where the last rows that all meet a condition begin, looking back no further than `least`."""
+    start = len(rows)
+    while start > least and holds(rows[start - 1]):
+        start -= 1
+    return start

@@ -17,7 +17,7 @@ _MAKES_A_TYPE = re.compile(
     r"(\w+\.)?((NewType|TypeAliasType|TypedDict|NamedTuple|namedtuple|(Int|Str)?Enum)\(|"
     r"(Union|Optional|Literal|Annotated|Callable|Awaitable|Iterable|Sequence|Mapping|(?i:list|dict|set|tuple|type))\[)"
 )
-_CLASS = r"(\w+\.)*([A-Z]\w*[a-z]\w*|int|str|float|bool|bytes|list|dict)(\[[^|]*\])?"
+_CLASS = r"(\w+\.)*([A-Z](?=\w*[a-z])\w*+|int|str|float|bool|bytes|list|dict)(\[[^|]*\])?"
 _UNION = re.compile(rf"\(?\s*{_CLASS}(\s*\|\s*{_CLASS})++\s*\)?")
 
 
