@@ -1,5 +1,6 @@
 """However a project came to be, its graph is the one that a clean scan gives."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -88,6 +89,27 @@ def test_an_edit_relinks_only_the_files_that_read_what_changed():
     assert mapped.edit({"lib.py": "\n\n" + LIBRARY.replace("return 1", "return print(2)")}) == {"lib.py"}
     assert mapped.edit({"lib.py": LIBRARY + "def later(): ...\n"}) == {"lib.py", "waiting.py"}
     assert mapped.edit({"lib.py": LIBRARY.replace("save", "keep") + "def later(): ...\n"}) == {"lib.py", "user.py"}
+
+
+@pytest.mark.parametrize(
+    ("path", "constant", "user"),
+    [
+        ("{}.py", "LIMITS = {{'most': {}}}", "from lib import LIMITS\ndef fits(n): return n < LIMITS['most']"),
+        ("{}.ts", "export const LIMITS = {{ most: {} }}", "import { LIMITS } from './lib'; const a = 1 < LIMITS.most"),
+    ],
+)
+def test_a_new_value_for_a_constant_relinks_none_of_the_files_that_only_name_it(path, constant, user):
+    lib = path.format("lib")
+    mapped = Mapped({lib: constant.format(1), path.format("user"): user})
+    assert mapped.edit({lib: constant.format(2)}) == {lib}
+    assert mapped.edit({lib: constant.format(2).replace("LIMITS", "CAPS")}) == {lib, path.format("user")}
+
+
+def test_a_new_getter_is_called_by_the_files_that_already_read_its_name():
+    user = "from lib import Loan\ndef warn(loan: Loan): return loan.late\n"
+    mapped = Mapped({"lib.py": "class Loan:\n    late = False\n", "user.py": user, "other.py": "import lib\n"})
+    assert mapped.edit({"lib.py": "class Loan:\n    @property\n    def late(self): ...\n"}) == {"lib.py", "user.py"}
+    assert describe(mapped, "calls") == ["user.py#warn -> lib.py#Loan.late"]
 
 
 def test_a_file_that_becomes_too_deep_to_parse_keeps_its_nodes_stale():

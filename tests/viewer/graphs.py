@@ -18,7 +18,7 @@ class Sketch:
     def node(self, id, *, line=1, hash="h", parent=None, **fields):
         kind, _, key = id.partition(":")
         path, _, name = key.partition("#")
-        if kind in ("class", "function"):
+        if kind in ("class", "function", "constant"):
             parent = parent or f"module:{path}"
         elif kind in ("folder", "module"):
             name, parent = basename(path), f"folder:{dirname(path)}" if dirname(path) else None

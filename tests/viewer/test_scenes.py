@@ -40,6 +40,15 @@ def test_shared_code_shows_in_each_service_with_only_the_edges_that_hold_there()
     assert to_db == {shared[0].id: "reads, writes orders", shared[1].id: "reads orders"}
 
 
+def test_the_many_constants_of_a_module_share_one_box_beside_its_code():
+    sketch = Sketch()
+    for name in "ABCD":
+        sketch.edge("function:a.py#run", "depends_on", f"constant:a.py#{name}")
+    assert arrows(scene(sketch, focus=("module:a.py",))) == {("run", "depends on", "4 constants")}
+    opened = scene(sketch, focus=("module:a.py",), expanded=["module:a.py="])
+    assert arrows(opened) == {("run", "depends on", name) for name in "ABCD"}
+
+
 def test_drilling_in_keeps_only_the_neighbours_that_arrows_reach():
     drawn = scene(shop(), focus=("service:api", "service:api|folder:back/api", "gone"))
     assert [crumb.name for crumb in drawn.focus] == ["api", "api"]

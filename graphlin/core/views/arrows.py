@@ -10,7 +10,7 @@ from graphlin.core.graph.reader import Bundle
 from graphlin.core.graph.traversal import reachable
 from graphlin.core.views.scene import Arrow, Box
 from graphlin.core.views.visible import VisibleBoxes, best_basis
-from graphlin.model.graph import Classification, Edge, Kind, Relation, Validity, author_of
+from graphlin.model.graph import DEFINITION_KINDS, Classification, Edge, Kind, Relation, Validity, author_of
 from graphlin.model.ids import EdgeId, NodeId
 
 _SAMPLES = 8
@@ -143,7 +143,10 @@ def _label(visible: VisibleBoxes, pair: Pair, tally: _Tally, told: list[Relation
         return "refers to"
     if told == [Relation.DEPENDS_ON]:
         is_import = not tally.targets and source.kind in _IMPORTING_KINDS
-        return "imports" if is_import and target.kind in (*_IMPORTING_KINDS, Kind.PACKAGE) else "depends on"
+        if not is_import or target.kind not in (*_IMPORTING_KINDS, Kind.PACKAGE):
+            return "depends on"
+        sampled = filter(None, map(visible.tree.index.graph.edge, tally.samples[Relation.DEPENDS_ON]))
+        return "uses" if any(edge.target.startswith(DEFINITION_KINDS) for edge in sampled) else "imports"
     if Relation.DEPENDS_ON in told or len(told) > 2:
         return "uses"
     nodes = filter(None, map(visible.tree.index.node, tally.targets))
