@@ -150,7 +150,7 @@ def test_three_dots_leave_out_what_the_other_branch_did_since(shop):
     shop.git("branch", "work")
     shop.write({"api/theirs.py": ""}).commit()
     shop.git("switch", "-q", "work")
-    shop.write({"api/mine.py": "x = 1\n"}).commit()
+    shop.write({"api/mine.py": "print()\n"}).commit()
     assert ("removed", "theirs.py") in changes(shop, "main")
     assert changes(shop, "main...") == {("added", "mine.py")}
 
