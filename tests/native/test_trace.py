@@ -158,6 +158,23 @@ def test_what_does_not_run_is_not_followed():
     assert names(trace(graph, "start")) == ["start", "passed", "yes"]
 
 
+def test_a_task_that_is_named_runs_in_its_worker_and_not_in_the_caller():
+    job = "job:worker/task"
+    graph = code(
+        *map(node, ["service:web", "service:worker"]),
+        node("module:a.py", member_of=("service:web", "service:worker")),
+        node("module:web.py", member_of=("service:web",)),
+        node(job, member_of=("service:worker",)),
+        edge(job, "calls", fn("task")),
+        edge(fn("task"), "writes", "table:/done"),
+        *(edge(fn(name, "web.py"), "depends_on", fn("task")) for name in ("enqueue", "name")),
+        edge(fn("enqueue", "web.py"), "publishes", job),
+    )
+    for start, is_certain in (("enqueue", True), ("name", False)):
+        writes = [each for each in trace(graph, start).reached if each.relation == "writes"]
+        assert [(each.services, each.certain) for each in writes] == [(("worker",), is_certain)]
+
+
 def classes(base, *subclasses, methods, **details):
     for name in (base, *subclasses):
         yield node(f"class:a.py#{name}", details=details if name == base else {})

@@ -69,6 +69,15 @@ class Stepper:
     def _run(self, at: Position, node: Node) -> Iterator[NextStep]:
         if node.kind is Kind.TABLE or node.kind in SYSTEM_KINDS:
             return
+        yield from self._along_edges(at, node)
+        for inner in self._held(at, node):
+            to = Position(inner.id, at.services, at.via if model.is_anonymous(inner) else None)
+            yield NextStep(to, inner, HOLDS, _at(inner))
+        for method in () if at.is_final else self._overrides(at, node):
+            to = Position(method.id, at.services, is_final=True)
+            yield NextStep(to, method, IMPLEMENTED_BY, _at(method), _doubts(method))
+
+    def _along_edges(self, at: Position, node: Node) -> Iterator[NextStep]:
         edges = [(edge, own) for edge, own in self._edges(node) if _holds_for(edge.member_of, at.services)]
         jobs = [(edge.target, own) for edge, own in edges if edge.target.startswith(f"{Kind.JOB}:")]
         published = {line for edge, _ in edges if edge.target.startswith(f"{Kind.TOPIC}:") for line in edge.evidence}
@@ -90,16 +99,6 @@ class Stepper:
                 yield from (step._replace(to=step.to._replace(via=id), evidence=line) for id, line in named)
             elif not (target.kind is Kind.JOB and own in published):
                 yield step
-        yield from (
-            NextStep(
-                Position(inner.id, at.services, at.via if model.is_anonymous(inner) else None), inner, HOLDS, _at(inner)
-            )
-            for inner in self._held(at, node)
-        )
-        if not at.is_final:
-            for method in self._overrides(at, node):
-                to = Position(method.id, at.services, is_final=True)
-                yield NextStep(to, method, IMPLEMENTED_BY, _at(method), _doubts(method))
 
     def _edges(self, node: Node) -> Iterator[tuple[Edge, Evidence | None]]:
         """Give a node's edges, each with its line in the node.
