@@ -41,8 +41,9 @@ def test_a_password_that_one_file_takes_from_another_is_not_stored(project):
     assert [word for word in (b"maple2031x", b"falcon1987", b"per77", b"tiger1987") if word in stored] == []
 
 
-def test_a_key_that_is_looked_for_behind_a_barrel_file_is_not_stored(project):
-    reader = "import * as all from './index';\nall['Harbor2024'].run();\n"
+def test_a_string_that_is_looked_for_as_an_export_a_file_or_a_module_is_not_stored(project):
+    reader = "import * as all from './index';\nall['Harbor2024'].run();\nnew Worker('Harbor2024/Harbor2024.js');\n"
+    project.write({"shop/__init__.py": "", "shop/settings.py": "A = ['shop.Harbor2024.x', 'Harbor2024.shop']\n"})
     project.write({"index.ts": "export * from './a';\n", "a.ts": "export const a = 1;\n", "reader.ts": reader})
     project.run("scan")
     stored = project.stored_bytes()

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, product
+from itertools import chain, product, zip_longest
 from posixpath import dirname, normpath
 from typing import TYPE_CHECKING
 
@@ -137,12 +137,16 @@ def modules_matching(project: ProjectView, pattern: str) -> list[FileFacts]:
 
 @lru_cache(256)
 def _compiled(pattern: str) -> re.Pattern[str]:
-    def translated(part: str) -> str:
-        if part.startswith("{") and _WILDCARD.fullmatch(part):
-            return f"(?:{'|'.join(map(re.escape, dict.fromkeys(part[1:-1].split(','))))})"
-        return "(?:[^/]+/)*" if part == "**/" else ".*" if part == "**" else "[^/]*" if "*" in part else re.escape(part)
-
-    return re.compile("".join(map(translated, _WILDCARD.split(pattern))))
+    first, *rest = _WILDCARD.split(f"{pattern}/*" if pattern.endswith("**") else pattern)
+    regex, wildcards = re.escape(first), rest[::2]
+    for wildcard, text, following in zip_longest(wildcards, map(re.escape, rest[1::2]), wildcards[1:]):
+        if wildcard.startswith("{"):
+            regex += f"(?:{'|'.join(map(re.escape, dict.fromkeys(wildcard[1:-1].split(','))))}){text}"
+        elif wildcard == "**/":
+            regex += f"(?:[^/]+/)*{text}"
+        else:  # An atomic group keeps a name with many stars from taking very long.
+            regex += f"(?>[^/]*?{text})" if following == "*" else f"[^/]*{text}"
+    return re.compile(regex)
 
 
 def parts_within(expressions: Iterable[Expression | None]) -> Iterator[Expression]:

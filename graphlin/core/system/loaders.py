@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from posixpath import dirname
 
-from graphlin.core.facts.expressions import MODULE, Expression, Result, Text
+from graphlin.core.facts.expressions import MODULE, Expression, Items, Result, Text
 from graphlin.core.facts.file import Call, FileFacts, Trait
 from graphlin.core.facts.readers import within
 from graphlin.core.link import containers
@@ -20,8 +20,8 @@ from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, Rule, RuleSet
 from graphlin.core.system.texts import StringReader
 
 _DOTTED = re.compile(r"[A-Za-z_]\w*([.:]\w+)*")
-_REPEAT = re.compile(r"[*+?{]")
-_MAX_REPEATS = 4
+_SLOW = re.compile(r"\)[*+{]|([*+{][^*+{]*+){3}|([?(][^?(]*+){9}")
+"""Matches a regular expression with a repeated group, or with many repeats or choices."""
 
 
 class LoaderArgument(StrEnum):
@@ -103,6 +103,7 @@ def _named_in_values(evaluator: Evaluator, rule: LoadedNames, file: FileFacts, *
         if binding.owner == MODULE or file.definitions[binding.owner].traits & Trait.CLASS:
             constant = binding.constant
             takes_modules = bool(constant and rule.variables and matches(constant.name, rule.variables))
+            takes_modules |= _lists_dotted_names(binding.value)
             start, end = (constant.start_line, constant.end_line) if constant else (binding.line, binding.line)
             for loaded in loads([binding.value], takes_modules=takes_modules):
                 yield Load(loaded, binding.owner, index, start, end, runs)
@@ -111,6 +112,11 @@ def _named_in_values(evaluator: Evaluator, rule: LoadedNames, file: FileFacts, *
             yield from (
                 Load(it, MODULE, None, call.start_line, call.end_line, runs) for it in loads(arguments_of(call))
             )
+
+
+def _lists_dotted_names(value: Expression | None) -> bool:
+    items = value.items if type(value) is Items else ()
+    return len(items) > 1 and all(type(each) is Text and "." in (each.value or "") for each in items)
 
 
 class _Loaders:
@@ -178,7 +184,7 @@ class _Loaders:
 
 def _safe_regex(source: str) -> re.Pattern[str] | None:
     """Compile a project's regular expression. One that could take long to match is cut down to its file suffix."""
-    if len(_REPEAT.findall(source)) + source.count("|") // 2 > _MAX_REPEATS or re.search(r"\)[*+{]", source):
+    if _SLOW.search(source):
         suffix = re.search(r"\\\.(\w+\??|\([\w|?]{1,40}\)\w?\??)\$$", source)
         if suffix is None:
             return None

@@ -120,7 +120,8 @@ class PythonResolver(Resolver):
         file = module.file
         values = self.evaluator.export(file, name) or self._from_wildcards(file, name)
         if not values and file.path.rpartition("/")[2].startswith("__init__."):
-            values = self._at(join(dirname(file.path), name))
+            # The name may be a string from the code, which a look-up by its path would store.
+            values = self._at(inner) if self._locator.exists(inner := join(dirname(file.path), name)) else ()
         return values or ((Foreign(name, module),) if name in OWN_PLACE else self._loaders.lazy_member(file, name))
 
     def namespace_member(self, namespace: Namespace, name: str) -> Values:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from posixpath import dirname, normpath
+from zlib import crc32
 
 from msgspec import Struct, json
 
@@ -51,7 +52,7 @@ decode_alias = json.Decoder(Alias).decode
 def tool_alias_key(specifier: str) -> str:
     """The key for looking up the aliases that begin as an import's name does, up to its first slash."""
     first = specifier.partition("/")[0]
-    return f"js-alias:{'' if '*' in first else first}"
+    return f"js-alias:{'' if '*' in first else crc32(first.encode())}"  # Keys are cached; strings are not.
 
 
 def patterns_of(name: str, target: str, *, is_regex: bool = False) -> list[tuple[str, str]]:

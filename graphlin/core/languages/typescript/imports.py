@@ -125,16 +125,14 @@ class ScriptLocator:
                 or self._by_tools(importer, specifier)
                 or (home if isinstance(home, Unresolved) else Unresolved(specifier))
             )
-        if configuration.depends_on(name, folder):  # An alias for a dependency is mostly a stand-in for one build.
-            return Package("npm", name)
-        if found := self._by_tools(importer, specifier):
-            return found
-        if is_claimed or not _PACKAGE_NAME.fullmatch(name):
-            return Unresolved(specifier)
+        found, around = self._by_tools(importer, specifier), configuration.package_around(folder)
         # An alias that could not be read may lead to the package's own file of that name.
-        around = configuration.package_around(folder)
         alike = around is not None and self._first([within(around, f"src/{specifier.lstrip('@')}")], is_typescript)
-        return Package("npm", name, bool(alike and alike.path != importer))
+        may_be_own = bool(alike and alike.path != importer)
+        if (found or is_claimed or may_be_own) and configuration.depends_on(name, folder):
+            return Package("npm", name)  # An alias for a dependency is mostly a stand-in for one build.
+        is_package = _PACKAGE_NAME.fullmatch(name) and not is_claimed
+        return found or (Package("npm", name, may_be_own) if is_package else Unresolved(specifier))
 
     def _by_tools(self, importer: str, specifier: str) -> FileFacts | None:
         """Resolve an import by the aliases of a bundler or test runner. One that leads to a mock is for tests alone."""
