@@ -14,7 +14,7 @@ from graphlin.model.errors import UserError
 
 CONFIG_FILE = "graphlin.toml"
 MAX_CONFIG_BYTES = 1 << 20
-_RULE_KEYS = ("layers", "forbid", "exempt", "audit", "allow_unread")
+_RULE_KEYS = ("layers", "forbid", "exempt", "audit", "allow_unread", "ignore_edges")
 _KEYS = ("exclude", "files", "packs", *_RULE_KEYS, "checks")
 
 

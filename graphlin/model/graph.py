@@ -14,6 +14,8 @@ TYPE_ONLY = {"type_only": "true"}
 """The details of an edge that exists only for types, so that none of its target's code runs by it."""
 METHOD_OF = {"method_of": "true"}
 """The details of the edge from a method to its class, where the two are written in different files."""
+DISPATCHED = {"dispatched": "true"}
+"""The details of a call from the sender of a message or event to a handler, which the sender does not name."""
 CALLBACK = {"callback": "true"}
 """The details of a helper's call of a function that it was handed."""
 
@@ -173,6 +175,10 @@ def is_type_only(edge: Edge) -> bool:
 def is_callback(edge: Edge) -> bool:
     """Whether a call is of a function that its source was handed. It holds only for the caller that passed that."""
     return "callback" in edge.details
+
+
+def is_dispatched(edge: Edge) -> bool:
+    return "dispatched" in edge.details
 
 
 def is_method_of(edge: Edge) -> bool:

@@ -46,6 +46,10 @@ def describe(mapped, aspect):
     if aspect == "test edges":
         sent = (edge for edge in edges if RevisionIndex(mapped.graph).is_sent_by_test(edge))
         return sorted(f"{_name(by_id[edge.source])} -> {by_id[edge.target].name}{_doubt(edge)}" for edge in sent)
+    if aspect == "type imports":
+        imports = (edge for edge in edges if is_type_only(edge) and by_id[edge.source].kind is Kind.MODULE)
+        ends = ((by_id[edge.source], by_id[edge.target]) for edge in imports)
+        return sorted(f"{_name(source)} -> {_name(target)}" for source, target in ends if target.kind is Kind.MODULE)
     if aspect == "roles":
         modules = (node for node in nodes if node.kind is Kind.MODULE)
         return sorted(f"{node.path}: {node.details.get('role', 'product')}" for node in modules)

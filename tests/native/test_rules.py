@@ -3,16 +3,17 @@
 import tomllib
 
 import pytest
+from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
 
 from graphlin.core.compare.diff import diff
 from graphlin.core.govern.audit import import_tangles, shortest_cycle
 from graphlin.core.govern.review import reach, system_changes, system_section
-from graphlin.core.govern.rules import parse_rules
+from graphlin.core.govern.rules import parse_rules, rules_document
 from graphlin.core.govern.violations import judge
 from graphlin.model.errors import UserError
-from graphlin.model.graph import Classification
+from graphlin.model.graph import DISPATCHED, TYPE_ONLY, Classification
 from tests.native.graphs import edge, graph_of, node
 from tests.native.strategies import SEEDED
 
@@ -72,6 +73,39 @@ def test_what_breaks_a_rule(toml, added, passed):
     assert verdict(toml, added).passed is passed
 
 
+ROUTE, LIMIT = "route:vote/GET /", "constant:vote.py#LIMIT"
+LAYERS = 'layers = ["path:vote.py", "path:worker.py"]\n'
+NO_VOTE = '[[forbid]]\nfrom = "path:worker.py"\nto = "path:vote.py"\n'
+REQUEST, USE = edge(LOOP, "calls", ROUTE), edge(LOOP, "depends_on", LIMIT)
+IMPORT = edge("module:worker.py", "depends_on", "module:vote.py")
+TYPES, BACK = evolve(IMPORT, details=TYPE_ONLY), edge("module:vote.py", "depends_on", "module:worker.py")
+
+
+@pytest.mark.parametrize(
+    ("toml", "edges", "found"),
+    [
+        (LAYERS, [TYPES, BACK, REQUEST, edge(LOOP, "calls", CAST)], []),
+        (LAYERS + 'ignore_edges = "network"', [TYPES, BACK, REQUEST], ["layers error", "cycles warning"]),
+        (LAYERS + 'ignore_edges = ["types"]', [TYPES, BACK, REQUEST], ["layers error"]),
+        ('layers = ["service:vote", "service:worker"]', [TYPES, REQUEST], ["layers error"]),
+        (NO_VOTE, [TYPES, REQUEST], ["forbid-1 error", "forbid-1 error"]),
+        (NO_VOTE + 'ignore_edges = ["types", "network"]', [TYPES, REQUEST], []),
+        (LAYERS + NO_VOTE, [edge(LOOP, "calls", CAST, details=DISPATCHED)], []),
+        (LAYERS, [IMPORT, USE, edge(LOOP, "depends_on", CAST)], ["layers error"]),
+        (LAYERS, [USE], ["layers warning"]),
+        ('[[forbid]]\nfrom = "path:worker.py"\nto = "constant:LIMIT"', [IMPORT, USE], ["forbid-1 error"]),
+    ],
+)
+def test_which_sorts_of_edge_a_rule_counts(toml, edges, found):
+    nodes = (
+        node(LIMIT, parent="module:vote.py", path="vote.py"),
+        node(ROUTE, parent="module:vote.py", member_of=("service:vote",)),
+    )
+    assert [f"{item.rule} {item.severity}" for item in verdict(toml, *nodes, *edges).violations] == found
+    rules = parse_rules(tomllib.loads(toml))
+    assert parse_rules(rules_document(rules)) == rules
+
+
 def test_a_tentative_edge_only_warns():
     found = verdict(NO_DB, edge(CAST, "writes", TABLE, classification=Classification.TENTATIVE))
     assert (found.passed, [item.severity for item in found.violations]) == (True, ["warning"])
@@ -91,6 +125,7 @@ def test_rules_that_do_nothing_are_reported():
         ('[[forbid]]\nfrom = "x"', "needs a value for `to`"),
         ('[forbid]\nfrom = "x"', "double brackets"),
         ('layers = "path:a"', "needs a list"),
+        ('ignore_edges = ["type"]', "use types"),
         ("layers = [1]", "each of `layers`"),
         ("[audit]\ncycles = true", "unknown severity"),
         ('[audit]\ncycle = "off"', "use cycles"),

@@ -1,25 +1,13 @@
-"""Finds the structures in a graph that the architecture rules need: import cycles, unused modules and callbacks."""
+"""Finds the structures in a graph that the architecture rules need: import cycles and unused modules."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
 
 from graphlin.core.graph.index import RevisionIndex, is_test
 from graphlin.core.graph.traversal import reachable
 from graphlin.core.system.data.migrations import is_migration
-from graphlin.model.graph import (
-    ENTRY_POINT_KINDS,
-    Edge,
-    Kind,
-    Node,
-    Relation,
-    author_of,
-    is_anonymous,
-    is_value_or_type,
-)
+from graphlin.model.graph import ENTRY_POINT_KINDS, Edge, Node, Relation, author_of, is_value_or_type
 from graphlin.model.ids import NodeId
-
-_NAMING_NEEDS_AN_IMPORT = frozenset({"python", "javascript", "typescript"})
 
 
 def import_tangles(imports: Iterable[Edge]) -> list[list[Edge]]:
@@ -66,7 +54,7 @@ def module_imports(index: RevisionIndex) -> list[Edge]:
 
 
 def orphans(index: RevisionIndex) -> Iterator[Node]:
-    """Modules that have definitions but no edge to or from other code. Entry points and migrations are excepted."""
+    """Modules with functions or classes but no edge to or from other code, apart from entry points and migrations."""
     boxes = {node.id: node.id for node in (*index.modules, *index.parts.values(), *index.entrances)}
     joined = {end for bundle in index.graph.rollup(boxes, 0) for end in (bundle.source, bundle.target)}
     for module in index.modules:
@@ -91,31 +79,3 @@ def _finishing_order(forward: Mapping[NodeId, Sequence[NodeId]]) -> list[NodeId]
             seen.add(id)
             pending += [(id, True), *((target, False) for target in forward.get(id, ()))]
     return order
-
-
-class Callbacks:
-    """Recognises calls to callbacks and injected objects. These are not dependencies, so they break no layer rule."""
-
-    def __init__(self, index: RevisionIndex) -> None:
-        self._index = index
-        self._visible_from = cache(lambda module: set(reachable(module, self._imports)))
-
-    def includes(self, edge: Edge) -> bool:
-        """Whether an edge is a call to a callback: to code that the caller's file does not import, even indirectly."""
-        target = self._index.node(edge.target)
-        if edge.relation is not Relation.CALLS or target is None or target.kind not in (Kind.FUNCTION, Kind.CLASS):
-            return False
-        home, away = self._module_of(edge.source), self._module_of(edge.target)
-        if home is None or away is None or not self._visible_from(home.id).isdisjoint((away.id, away.parent)):
-            return False
-        return home.details.get("language") in _NAMING_NEEDS_AN_IMPORT or self._is_passed_around(target)
-
-    def _module_of(self, id: NodeId) -> Node | None:
-        return next((node for node in self._index.lineage(id) if node.kind is Kind.MODULE), None)
-
-    def _imports(self, module: NodeId) -> list[NodeId]:
-        return [edge.target for edge in self._index.graph.edges_from(module) if edge.relation is Relation.DEPENDS_ON]
-
-    def _is_passed_around(self, function: Node) -> bool:
-        mentions = (edge.relation is Relation.DEPENDS_ON for edge in self._index.graph.edges_to(function.id))
-        return function.kind is Kind.FUNCTION and (is_anonymous(function) or any(mentions))

@@ -16,6 +16,13 @@ class Severity(StrEnum):
     OFF = "off"
 
 
+class EdgeSort(StrEnum):
+    """The sorts of edge that a rule can ignore."""
+
+    TYPES = "types"
+    NETWORK = "network"
+
+
 Selectors = tuple[str, ...]
 
 _AUDITS = ("cycles", "orphans", "roadmap")
@@ -30,6 +37,7 @@ class EdgePattern:
     targets: Selectors
     relations: frozenset[Relation]
     reason: str
+    ignore_edges: frozenset[EdgeSort] = frozenset()
 
 
 @frozen
@@ -44,6 +52,8 @@ class Rules:
     roadmap: Severity = Severity.WARNING
     allow_unread: tuple[str, ...] = ()
     """Patterns for the files that may go unchecked."""
+    ignore_edges: frozenset[EdgeSort] = frozenset(EdgeSort)
+    """What layers and cycles do not count."""
 
     @property
     def can_fail(self) -> bool:
@@ -64,6 +74,7 @@ def parse_rules(document: Mapping[str, object]) -> Rules:
         tuple(_patterns(document, "forbid")),
         tuple(_patterns(document, "exempt")),
         allow_unread=path_patterns(document, "allow_unread"),
+        ignore_edges=_sorts(document.get("ignore_edges", list(EdgeSort))),
         **{name: Severity(word) for name, word in audit.items()},
     )
 
@@ -74,13 +85,15 @@ def rules_document(rules: Rules) -> dict[str, object]:
     def table(pattern: EdgePattern) -> dict[str, object]:
         ends = {"from": list(pattern.sources), "to": list(pattern.targets)}
         narrowed = {} if pattern.relations == set(Relation) else {"relation": sorted(pattern.relations)}
-        return {**ends, **narrowed, "reason": pattern.reason}
+        ignored = {"ignore_edges": sorted(pattern.ignore_edges)} if pattern.ignore_edges else {}
+        return {**ends, **narrowed, **ignored, "reason": pattern.reason}
 
     return {
         "layers": list(map(list, rules.layers)),
         "forbid": list(map(table, rules.forbid)),
         "exempt": list(map(table, rules.exempt)),
         "allow_unread": list(rules.allow_unread),
+        "ignore_edges": sorted(rules.ignore_edges),
         "audit": {name: getattr(rules, name) for name in _AUDITS},
     }
 
@@ -91,12 +104,19 @@ def _patterns(document: Mapping[str, object], key: str) -> Iterator[EdgePattern]
         raise refusal(f"needs tables for `{key}`; start each with [[{key}]], in double brackets")
     for number, table in enumerate(tables, 1):
         where = f" in [[{key}]] number {number}"
-        require_known(table, ("from", "to", "relation", "reason"), where=where)
+        require_known(table, ("from", "to", "relation", "reason", *["ignore_edges"] * (key == "forbid")), where=where)
         sources, targets = (_words(table.get(end), f"`{end}`{where}") for end in ("from", "to"))
         relations = _words(table.get("relation", list(Relation)), f"`relation`{where}")
         require_known(relations, list(Relation), "relation", where)
         reason = redact(str(table.get("reason", "")))
-        yield EdgePattern(f"{key}-{number}", sources, targets, frozenset(map(Relation, relations)), reason)
+        ignored = _sorts(table.get("ignore_edges", []), where)
+        yield EdgePattern(f"{key}-{number}", sources, targets, frozenset(map(Relation, relations)), reason, ignored)
+
+
+def _sorts(value: object, where: str = "") -> frozenset[EdgeSort]:
+    words = () if value == [] else _words(value, f"`ignore_edges`{where}")
+    require_known(words, list(EdgeSort), "sort of edge", where)
+    return frozenset(map(EdgeSort, words))
 
 
 def _words(value: object, what: str) -> tuple[str, ...]:

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from attrs import evolve, frozen
 
 from graphlin.core.compare.diff import Change, Diff
-from graphlin.core.govern.audit import Callbacks, import_tangles, module_imports, orphans, shortest_cycle
-from graphlin.core.govern.rules import EdgePattern, Rules, Selectors, Severity
+from graphlin.core.govern.audit import import_tangles, module_imports, orphans, shortest_cycle
+from graphlin.core.govern.dependencies import REQUESTED_KINDS, Dependencies, is_mention
+from graphlin.core.govern.rules import EdgePattern, EdgeSort, Rules, Selectors, Severity
 from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.graph.sentences import noun, place_of, sentence
 from graphlin.core.privacy import redact
 from graphlin.core.queries.impact import acting_parts, contents
 from graphlin.core.queries.selectors import select
-from graphlin.model.graph import Classification, Edge, Evidence, Kind, Node, author_of
+from graphlin.model.graph import Classification, Edge, Evidence, Kind, Node, is_type_only
 from graphlin.model.ids import EdgeId, NodeId, edge_id
 
 
@@ -109,6 +111,18 @@ class _Selection:
     services: frozenset[NodeId]
     named: frozenset[NodeId]
     """The jobs and tables that a selector names as such, and not as a part of something else."""
+    served: frozenset[NodeId]
+    """What lies in the services and entry points that a selector names. A layer of those is about requests."""
+
+
+class _Breach(NamedTuple):
+    """An edge that goes against a rule, with the rule's two sides."""
+
+    rule: str
+    edge: Edge
+    reason: str
+    sources: _Selection
+    targets: _Selection
 
 
 def _is_judged(edge: Edge, sources: _Selection, targets: _Selection) -> bool:
@@ -122,25 +136,37 @@ class _RuleChecker:
     def __init__(self, graph: GraphReader, rules: Rules) -> None:
         self._index = RevisionIndex(graph)
         self._rules = rules
-        self._callbacks = Callbacks(self._index)
+        self._dependencies = Dependencies(self._index)
         self._select = cache(lambda selector: select(graph, selector))
         self._scope = cache(self._make_scope)
         self.exempted: dict[str, EdgePattern] = {}
 
     def breaches(self) -> Iterator[Violation]:
-        for rule, edge, reason in (*self._forbidden(), *self._upward()):
-            if self._index.is_sent_by_test(edge):
-                continue
-            # Rules judge the files, so that a check gives the same verdict on every machine.
-            if not author_of(edge) and not self._callbacks.includes(edge) and not self._is_exempt(edge):
-                is_sure = edge.classification is Classification.ACCEPTED
-                severity = Severity.ERROR if is_sure else Severity.WARNING
+        breaches = {(each.rule, each.edge.id): each for each in (*self._forbidden(), *self._upward())}
+        for rule, edge, reason, sources, targets in breaches.values():
+            is_sure = edge.classification is Classification.ACCEPTED
+            fails = is_sure
+            if is_mention(edge):
+                statement = self._dependencies.import_behind(edge)
+                if statement and (rule, statement.id) in breaches:
+                    continue  # An import stands for all uses of what it brings in.
+                fails = is_sure and self._mention_fails(edge, sources, targets)
+            if not self._is_exempt(edge):
+                severity = Severity.ERROR if fails else Severity.WARNING
                 yield Violation(rule, severity, self._describe(edge, is_sure), reason, edge.id, edge.evidence)
+
+    def _mention_fails(self, edge: Edge, sources: _Selection, targets: _Selection) -> bool:
+        """Whether a use with no import of its own is an error. A rule between whole files only warns of one of data."""
+        home, away = map(self._dependencies.module_of, (edge.source, edge.target))
+        joins_files = home and away and home.id in sources.ids and away.id in targets.ids
+        return not is_type_only(edge) and (edge.target.startswith(f"{Kind.FUNCTION}:") or not joins_files)
 
     def tangles(self) -> list[list[Edge]]:
         if self._rules.cycles is Severity.OFF:
             return []
-        tangled = [edge for tangle in import_tangles(module_imports(self._index)) for edge in tangle]
+        with_types = EdgeSort.TYPES not in self._rules.ignore_edges
+        imports = (edge for edge in module_imports(self._index) if with_types or not is_type_only(edge))
+        tangled = [edge for tangle in import_tangles(imports) for edge in tangle]
         return import_tangles(edge for edge in tangled if not self._is_exempt(edge))
 
     def cycles(self, tangles: list[list[Edge]], known: set[tuple[str, str]]) -> Iterator[Violation]:
@@ -169,16 +195,17 @@ class _RuleChecker:
         needed = set(self.exempted.values())
         yield from (f"{rule.name} exempts nothing" for rule in self._rules.exempt if rule not in needed)
 
-    def _forbidden(self) -> Iterator[tuple[str, Edge, str]]:
+    def _forbidden(self) -> Iterator[_Breach]:
         for rule in self._rules.forbid:
             reason = rule.reason or f"{', '.join(rule.sources)} may not reach {', '.join(rule.targets)}"
             sources, targets = self._scope(rule.sources), self._scope(rule.targets)
             for id in sorted(targets.ids):
                 for edge in self._index.graph.edges_to(id):
-                    if self._fits(edge, rule) and self._crosses(edge, rule) and _is_judged(edge, sources, targets):
-                        yield rule.name, edge, reason
+                    fits = self._fits(edge, rule) and self._crosses(edge, rule) and _is_judged(edge, sources, targets)
+                    if fits and self._dependencies.includes(edge, rule.ignore_edges):
+                        yield _Breach(rule.name, edge, reason, sources, targets)
 
-    def _upward(self) -> Iterator[tuple[str, Edge, str]]:
+    def _upward(self) -> Iterator[_Breach]:
         """Yields the edges that point from a layer to one above it. A node in several layers counts in the smallest."""
         layers = self._rules.layers
         by_size = sorted(enumerate(map(self._scope, layers)), key=lambda pair: -len(pair[1].ids))
@@ -187,9 +214,11 @@ class _RuleChecker:
             for edge in self._index.graph.edges_to(id):
                 if depth.get(edge.source, 0) > depth[id]:
                     lower, upper = layers[depth[edge.source]], layers[depth[id]]
-                    if _is_judged(edge, self._scope(lower), self._scope(upper)):
+                    sources, targets = self._scope(lower), self._scope(upper)
+                    ignored = self._rules.ignore_edges - ({EdgeSort.NETWORK} if id in targets.served else set())
+                    if _is_judged(edge, sources, targets) and self._dependencies.includes(edge, ignored):
                         reason = f"{', '.join(lower)} may not depend on {', '.join(upper)}, which is above it"
-                        yield "layers", edge, reason
+                        yield _Breach("layers", edge, reason, sources, targets)
 
     def _fits(self, edge: Edge, pattern: EdgePattern) -> bool:
         source, target = self._scope(pattern.sources), self._scope(pattern.targets)
@@ -216,9 +245,11 @@ class _RuleChecker:
         nodes = [node for selector in selectors for node in self._select(selector)]
         ids = [node.id for node in nodes]
         services = ids if all(node.kind in RUNNING_KINDS for node in nodes) else ()
-        alone = (found for found in map(self._select, selectors) if len({node.kind for node in found}) == 1)
+        alone = [found for found in map(self._select, selectors) if len({node.kind for node in found}) == 1]
+        serving = (node.id for found in alone for node in found if node.kind in (*RUNNING_KINDS, *REQUESTED_KINDS))
+        served = frozenset(node.id for node in contents(self._index, serving))
         named = frozenset(node.id for found in alone for node in found if node.kind in (Kind.JOB, Kind.TABLE))
-        return _Selection(frozenset(node.id for node in contents(self._index, ids)), frozenset(services), named)
+        return _Selection(frozenset(node.id for node in contents(self._index, ids)), frozenset(services), named, served)
 
     def _describe(self, edge: Edge, is_sure: bool) -> str:
         source = self._node(edge.source)

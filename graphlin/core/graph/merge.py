@@ -6,12 +6,23 @@ from heapq import nsmallest
 from attrs import evolve
 
 from graphlin.core.graph.schema import MAX_ITEMS
-from graphlin.model.graph import CALLBACK, TYPE_ONLY, Basis, Classification, Edge, Element, Evidence, Node, Validity
+from graphlin.model.graph import (
+    CALLBACK,
+    DISPATCHED,
+    TYPE_ONLY,
+    Basis,
+    Classification,
+    Edge,
+    Element,
+    Evidence,
+    Node,
+    Validity,
+)
 
 MAX_MERGED_NODE_EVIDENCE = 64
 """The most places that a merged node cites. Thousands of files may claim one package, each with its own edge."""
 
-_NARROWING = (*TYPE_ONLY, *CALLBACK)
+_NARROWING = (*TYPE_ONLY, *CALLBACK, *DISPATCHED)
 """Details that say that an edge is less than it seems. Each holds only if every claim has it."""
 _PRECEDENCE = {basis: rank for rank, basis in enumerate(Basis)}
 

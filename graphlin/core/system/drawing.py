@@ -173,10 +173,11 @@ class Drawing:
         evidence: Iterable[Evidence],
         doubtful: bool = False,
         runner: Part | None = None,
+        details: Mapping[str, str] | None = None,
     ) -> None:
         members = (runner.id,) if runner and runner.is_drawn and source != runner.id else ()
         id, cited = edge_id(source, relation, target), tuple(dict.fromkeys(evidence))
-        role = _role(runner is not None and path in self.tooling)
+        role = details or _role(runner is not None and path in self.tooling)
         edge = Edge(id, source, target, relation, cited, Validity.CURRENT, _certainty(doubtful), members, role)
         self._edges[path].append(edge)
 

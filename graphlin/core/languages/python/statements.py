@@ -366,8 +366,12 @@ class PythonWalker(PythonTypeWalker):
             if arm is not node:
                 self.field(arm, "condition")
             narrowings = self.narrow(arm.child_by_field_name("condition"))
+            first = len(self.imports)
             self.field(arm, "consequence")
             self.scopes.widen(narrowings)
+            if len(self.imports) > first and self.field_text(arm, "condition").rpartition(".")[2] == "TYPE_CHECKING":
+                for statement in self.imports[first:]:
+                    statement.is_for_types = True
 
         has_else = bool(others) and others[-1].type == "else_clause"
         self.scopes.branch([node, *others] if has_else else [node, *others, None], visit_arm, exhaustive=True)

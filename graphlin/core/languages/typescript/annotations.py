@@ -67,7 +67,10 @@ class ScriptTypeWalker(ScriptModuleWalker):
 
     def on_nested_type_identifier(self, node: Node) -> Expression | None:
         is_type = node.type == "nested_type_identifier"
-        return self.note_use(attribute(self.visit(node.child(0)), self.text(node.children[-1])), node, is_type)
+        outer, self.in_type = self.in_type, self.in_type or is_type
+        named = self.note_use(attribute(self.visit(node.child(0)), self.text(node.children[-1])), node)
+        self.in_type = outer
+        return named
 
     on_nested_identifier = on_nested_type_identifier
 

@@ -52,7 +52,10 @@ class ScriptExpressionWalker(ScriptTypeWalker):
         name = self.text(node)
         if name == "exports" and self.scopes.visible(name) is None:
             return self.own_exports(node)
-        self.uses[name] += 1
+        if self.in_type:
+            self.named_in_types.add(name)
+        else:
+            self.uses[name] += 1
         return self.note_use(self.scopes.use(name), node)
 
     on_shorthand_property_identifier = on_identifier

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -12,6 +13,8 @@ from graphlin.core.facts.expressions import MODULE, Attribute, Defined, Expressi
 from graphlin.core.languages.typescript.names import ASSIGNED, DYNAMIC, OWN_EXPORTS, REQUIRE, REQUIRED_MEMBER, TYPE
 
 _REFERENCE = re.compile(r"""///\s*<reference\s+(path|types)\s*=\s*["']([^"']+)""")
+
+_BRACES = ("named_imports", "export_clause")
 
 
 class ScriptModuleWalker(Walker):
@@ -29,6 +32,8 @@ class ScriptModuleWalker(Walker):
         self._own_exports: Imported | None = None
         self.uses: defaultdict[str, int] = defaultdict(int)
         """How often each name is read or exported."""
+        self.named_in_types: set[str] = set()
+        """The values that types name, as `typeof a` and `a.B` do."""
         self._imported_as: dict[int, str] = {}
         """The name that each import declares, by the import's position."""
 
@@ -77,27 +82,35 @@ class ScriptModuleWalker(Walker):
             return
         specifier, count = self._source(node), len(self.imports)
         for child in parts(clause) if clause.type == "import_clause" else ():
+            listed: Sequence[tuple[str | None, str]]
             if child.type == "identifier":
-                self.declare(self.text(child), self.add_import(node, specifier, "default"), child)
+                listed = [("default", self.text(child))]
             elif child.type == "namespace_import":
-                self.declare(self.text(child.children[-1]), self.add_import(node, specifier), child)
+                listed = [(None, self.text(child.children[-1]))]
             else:
-                for member, alias in self._listed(child):
-                    self._imported_as[len(self.imports)] = alias
-                    self.declare(alias, self.add_import(node, specifier, member), child)
+                listed = self._listed(child)
+            for member, alias in listed:
+                self._imported_as[len(self.imports)] = alias
+                self.declare(alias, self.add_import(node, specifier, member), child)
         if len(self.imports) == count:
             self.add_import(node, specifier)
         self._mark_if_for_types(node, count)
 
     def _mark_if_for_types(self, statement: Node, first: int) -> None:
-        if any(child.type == "type" for child in statement.children):
-            for each in self.imports[first:]:
-                each.is_for_types = True
+        """Mark the imports of a statement that says `type`: all of them, or those with the word between the braces."""
+        if first == len(self.imports) or "type" not in self.text(statement):
+            return
+        clauses = (inner for each in parts(statement) for inner in (each, *parts(each)))
+        listed = (each for clause in clauses if clause.type in _BRACES for each in parts(clause))
+        members = {self.field_text(each, "name"): _says_type(each) for each in listed}
+        is_whole = _says_type(statement) or self.text(statement).startswith("export type *")  # The grammar lacks that.
+        for each in self.imports[first:]:
+            each.is_for_types = is_whole or members.get(each.member or "", False)
 
     def mark_types(self) -> None:
         """Mark the imported names that are used as types and never as values, which a compiler drops."""
         for position, name in self._imported_as.items():
-            if not self.uses.get(name) and TYPE + name in self.scopes.module.variables:
+            if not self.uses.get(name) and (name in self.named_in_types or TYPE + name in self.scopes.module.variables):
                 self.imports[position].is_for_types = True
 
     def on_import_alias(self, node: Node) -> None:
@@ -116,7 +129,11 @@ class ScriptModuleWalker(Walker):
         given = parts(call.child_by_field_name("arguments"))
         if not given or given[0].type not in ("string", "template_string") or "${" in self.text(given[0]):
             return None
-        return self.add_import(call, self.text(given[0])[1:-1], style=style)
+        loaded, outer = self.add_import(call, self.text(given[0])[1:-1], style=style), call.parent
+        while style == DYNAMIC and outer is not None and outer.type == "member_expression":
+            outer = outer.parent
+        self.imports[-1].is_for_types = outer is not None and "type" in outer.type.split("_")  # `let a: import("b").C`
+        return loaded
 
     def is_dynamic(self, expression: Expression | None) -> bool:
         """Whether an expression is an `import(…)`, or a list with one in it."""
@@ -129,6 +146,7 @@ class ScriptModuleWalker(Walker):
             return self.add_import(at, statement.specifier, name, style=REQUIRED_MEMBER)
         if type(base) is Imported and self.is_dynamic(base) and name not in ("then", "catch", "finally"):
             member = self.add_import(at, self.imports[base.statement].specifier, name)
+            self.imports[-1].is_for_types = self.imports[base.statement].is_for_types
             return member if at.type.endswith("pattern") else self.note_use(member, at)
         return None if base is None else self.note_use(Attribute(base, name), at)
 
@@ -173,6 +191,9 @@ class ScriptModuleWalker(Walker):
         elif "export_clause" in words:
             for name, alias in self._listed(words["export_clause"]):
                 self._export_local(name, alias)
+                if "type" in words:
+                    self.uses[name] -= 1
+                    self.use_type(name, node)
         elif "default" in words or "=" in words:
             name, value = "default" if "default" in words else ASSIGNED, (parts(node) or [node])[-1]
             if value.type == "identifier":
@@ -255,3 +276,7 @@ class ScriptModuleWalker(Walker):
                 self.store(earlier, name, value, at)
         else:
             self.declare(path[0], Record(tuple(members), tuple(members.values()), (earlier,) if earlier else ()), at)
+
+
+def _says_type(node: Node) -> bool:
+    return any(child.type == "type" for child in node.children)

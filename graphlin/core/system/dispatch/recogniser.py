@@ -21,7 +21,7 @@ from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.system_context import SystemContext
-from graphlin.model.graph import Relation
+from graphlin.model.graph import DISPATCHED, Relation
 from graphlin.model.ids import NodeId
 
 
@@ -61,7 +61,9 @@ def draw_dispatch(findings: Sequence[SentMessage | MessageHandler], system: Syst
                 and _share_a_process(system, origin.path, handler.origin.path)
             ):
                 evidence, doubtful = (*origin.evidence, *handler.origin.evidence), is_unknown and bool(handler.message)
-                drawing.edge(origin.path, origin.owner, Relation.CALLS, handler.function, evidence, doubtful)
+                drawing.edge(
+                    origin.path, origin.owner, Relation.CALLS, handler.function, evidence, doubtful, details=DISPATCHED
+                )
 
 
 def _hearing(sent: SentMessage, by_message: defaultdict[str, list[MessageHandler]]) -> Iterator[MessageHandler]:
