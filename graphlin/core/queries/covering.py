@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property
 from heapq import heappop, heappush
+from posixpath import splitext
 
 from attrs import frozen
 
@@ -38,6 +39,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]{2,}")
 MANY_GUESSES = 40
 """More guessed files than this tell little, so only the few that share most words with the changed code count."""
 _FEW_IMPLEMENTATIONS = 5
+_FEW_NAMESAKES = 3
 _FEW_CALLERS = 10
 """A one-word name with more unresolved calls than this is too common to tell anything."""
 _RARE_SHARE = 0.2
@@ -71,8 +73,7 @@ def covering_tests(
     paths = _TestPaths(index)
     shared, others = paths.sharing([*changed, *search.chosen]), paths.sharing(search.passed_over)
     if not ways:
-        most = max(shared.values(), default=0)
-        ways = {id: (_Way.GUESSED, 0) for id in shared if shared[id] == most and search.runners.tests_in(id)}
+        ways = {id: (_Way.GUESSED, 0) for id in _namesakes(shared, changed) if search.runners.tests_in(id)}
     # A file that is named for another implementation of an interface tests that one.
     kept = [id for id, (way, _) in ways.items() if way is _Way.DIRECT or shared[id] >= others[id]]
     kept.sort(key=lambda id: (ways[id][0] is _Way.GUESSED, ways[id][1], -shared[id], -len(functions[id]), id))
@@ -108,6 +109,15 @@ class _TestPaths:
         words = _words(" ".join(f"{node.name} {node.path}" for node in nodes if node.kind in DEFINITION_KINDS))
         holders = (self._files.get(word, ()) for word in words)
         return Counter(id for ids in holders if len(ids) <= self._most for id in ids)
+
+
+def _namesakes(shared: Counter[NodeId], changed: Sequence[Node]) -> list[NodeId]:
+    """The test files in the changed code's language that share the most words with it, unless many tie."""
+    suffixes = tuple({splitext(node.path or "")[1] for node in changed} - {""})
+    counts = {id: count for id, count in shared.items() if id.endswith(suffixes)}
+    most = max(counts.values(), default=0)
+    best = [id for id, count in counts.items() if count == most]
+    return best if len(best) <= _FEW_NAMESAKES else []
 
 
 def _words(text: str) -> set[str]:
@@ -178,8 +188,8 @@ class _CallerSearch:
 
     def _guessed_users(self, node: Node, users: Sequence[NodeId], overrides: bool) -> Iterator[NodeId]:
         """The callers of a method's name on objects of unknown type, and its class if a library may call it."""
-        if node.kind is Kind.CLASS and node.parent and node.parent.startswith(Kind.CLASS):
-            yield node.parent  # Such as a `Meta`, which the class around it is configured by.
+        if not users and node.parent and node.parent.startswith(f"{node.kind}:"):
+            yield node.parent  # Such as a class's `Meta`, or a function that a decorator registers.
         owner, name = self._inheritance.owner(node), short_name(node)
         if not owner or owner in users or self._index.is_in_test(node.id):
             return

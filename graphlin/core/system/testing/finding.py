@@ -162,7 +162,7 @@ class _ClientCalls:
         for strings in self._strings(site):
             if addresses := [found for each in strings if (found := _ADDRESS.match(plain(each)))]:
                 method = self._method(site) or rule.default_method
-                for address in addresses:
+                for address in (each for each in addresses if each[0] not in rule.placeholders):
                     if matches(address["host"] or HOLE, (HOLE, *self._names.own_hosts)):
                         is_open = may_lack_prefix or address[0][0] != "/"
                         origin = self._context.origin(caller)

@@ -9,6 +9,7 @@ class RequestInTest(Rule):
     calls: tuple[str, ...]
     default_method: str = ""
     opens_page: bool = False
+    placeholders: tuple[str, ...] = ()
     unless_given: tuple[str, ...] = ()
 
 
