@@ -6,14 +6,26 @@ from graphlin.core.views.inspection import InspectedEdge, Inspection, NodeLabel
 from graphlin.core.views.scene import Scene
 from graphlin.core.views.tree import BoxPath
 from graphlin.workspace import viewing
-from graphlin.workspace.usecases import Action, Question, export, facts, policy, queries, reviews, summary, tasks, trace
+from graphlin.workspace.usecases import (
+    Action,
+    Question,
+    export,
+    facts,
+    policy,
+    proposal,
+    queries,
+    reviews,
+    summary,
+    tasks,
+    trace,
+)
 from graphlin.workspace.viewing import ViewRequest
 
 _QUESTIONS: list[Question[Any, Any]] = [
     *(summary.SUMMARY, summary.COVERAGE, summary.HISTORY),
     *(queries.FIND, queries.SHOW, queries.IMPACT, trace.TRACE),
     *(export.GRAPH, export.DIAGRAM, export.HTML, export.EVIDENCE, export.PARTS),
-    *(reviews.DIFF, reviews.CHECK),
+    *(reviews.DIFF, reviews.CHECK, proposal.PROPOSE),
     facts.FACTS_JSON,
     *(tasks.TASKS, tasks.ROADMAP),
     *(policy.DESTINATION, policy.REQUESTS),
