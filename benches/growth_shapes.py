@@ -38,6 +38,7 @@ _GO = ("@go.mod", "module example.com/m", "@a.go", "package m")
 _CRATE = ("@Cargo.toml", "[package]\nname = 'm'\n[dependencies]\naxum = '0.7'\ndiesel = '2'", "@src/lib.rs")
 
 SHAPES: dict[str, Shape] = {
+    "a constant filled in steps": repeated("@a.js", "const T = {};", "function f#() { return T; } T.k# = f#;"),
     "Go interfaces that share Close": repeated(
         *_GO,
         "type I# interface { Close() error; M#() }\ntype T# struct{}",

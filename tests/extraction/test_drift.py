@@ -112,6 +112,13 @@ def test_a_new_getter_is_called_by_the_files_that_already_read_its_name():
     assert describe(mapped, "calls") == ["user.py#warn -> lib.py#Loan.late"]
 
 
+def test_each_step_of_a_chain_is_cited_at_its_own_line():
+    source = "class Loan { get late() {} }\nconst loan = new Loan();\nconst warn = () => loan\n  .late;\n"
+    edges = Mapped({"a.ts": source}).graph.edges_from("function:a.ts#warn")
+    lines = {edge.target: edge.evidence[0].start_line for edge in edges}
+    assert lines == {"constant:a.ts#loan": 3, "function:a.ts#Loan.late": 4}
+
+
 def test_a_file_that_becomes_too_deep_to_parse_keeps_its_nodes_stale():
     mapped = Mapped({"app.py": "def main(): ...\n"})
     mapped.edit({"app.py": "def main(): ...\nx = " + "[" * 10_000 + "]" * 10_000})

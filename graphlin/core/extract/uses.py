@@ -159,9 +159,10 @@ class UseTable:
                 kind = UseKind.CALLEE if is_called else UseKind.ARGUMENT
             if (row := rows.get(key := (origin, kind, *names))) is None:
                 row = rows[key] = NameUse(expression, kind, [])
-            line = (node.end_point if names else node.start_point)[0] + 1
+            start = node.start_point[0] + 1
+            end = node.end_point[0] + 1 if names else start
             for constant in constants.get(position) or (None,):
-                row.places.append((owner, constant, line))
+                row.places.append((owner, constant, start, end))
         for row in rows.values():
             row.places.reverse()
         return tuple(reversed(rows.values()))

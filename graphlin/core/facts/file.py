@@ -113,8 +113,8 @@ class NameUse(_Fact):
 
     expression: Expression
     kind: int
-    places: list[tuple[int, int | None, int]]
-    """Each as its owner, the binding of the constant in whose value it is written if any, and its line."""
+    places: list[tuple[int, int | None, int, int]]
+    """Each as its owner, the binding of any constant in whose value it is written, and its first and last line."""
 
 
 class Constant(_Fact):

@@ -116,14 +116,8 @@ class NameEvaluator(Evaluator):
                 continue
             source = constants[index] = named_id(itself)
             for at in constant.functions:
-                yield (
-                    source,
-                    Relation.DEPENDS_ON,
-                    code_id(file, at),
-                    file.definitions[at].start_line,
-                    UseKind.INLINE,
-                    False,
-                )
+                line = file.definitions[at].start_line
+                yield source, Relation.DEPENDS_ON, code_id(file, at), line, UseKind.INLINE, False
             found = [(callees.get(at, ()), file.calls[at].start_line) for at in constant.calls]
             found += [(self.evaluate(file, binding.value), binding.line)] if constant.may_be_alias else []
             for values, line in found:
@@ -131,25 +125,20 @@ class NameEvaluator(Evaluator):
                     yield source, Relation.DEPENDS_ON, target, line, UseKind.VALUE, is_doubtful
         owners = cache(partial(code_id, file))
         for use in file.uses:
-            for is_run, named, target, is_doubtful in self._used(file, use):
+            for step, is_run, named, target, is_doubtful in self._used(file, use):
                 injected = tuple(named_by_alias(self, named, set())) if use.kind == UseKind.TYPE else ()
-                for owner, holder, line in use.places:
+                for owner, holder, start, end in use.places:
+                    line = end if type(step) is Attribute else start
                     for each in injected if holder not in constants else ():
                         yield owners(owner), Relation.DEPENDS_ON, named_id(each), line, UseKind.VALUE, is_doubtful
                     if is_run:
                         yield owners(owner), Relation.CALLS, target, line, use.kind, is_doubtful
                     if holder in constants or not is_run:
-                        yield (
-                            constants.get(holder) or owners(owner),
-                            Relation.DEPENDS_ON,
-                            target,
-                            line,
-                            use.kind,
-                            is_doubtful,
-                        )
+                        source = constants.get(holder) or owners(owner)
+                        yield source, Relation.DEPENDS_ON, target, line, use.kind, is_doubtful
 
-    def _used(self, file: FileFacts, use: NameUse) -> Iterator[tuple[bool, Named, NodeId, bool]]:
-        """What each step of `a.b.c` refers to, as whether the use runs it, itself, its id, and whether in doubt."""
+    def _used(self, file: FileFacts, use: NameUse) -> Iterator[tuple[Expression, bool, Named, NodeId, bool]]:
+        """Each step of `a.b.c` that names a definition, with whether it runs that, the definition, its id and doubt."""
         steps = [use.expression]
         while type(last := steps[-1]) is Attribute:
             steps.append(last.base)
@@ -171,9 +160,9 @@ class NameEvaluator(Evaluator):
             for named, target, is_doubtful in _targets(values) if values else ():
                 if type(named) is Function and named.definition.traits & (Trait.GETTER | Trait.SETTER):
                     if type(step) is not Name or not step.bindings:  # Unlike the `size` of `@size.setter`.
-                        yield use.kind != UseKind.TYPE, named, target, is_doubtful
+                        yield step, use.kind != UseKind.TYPE, named, target, is_doubtful
                 elif type(named) is NamedValue or not is_called:
-                    yield False, named, target, is_doubtful
+                    yield step, False, named, target, is_doubtful
 
     def _field_or_class(self, file: FileFacts, name: Name) -> Values:
         """The definitions that a bare name means, in a language where it may as well be a field of `this`."""
