@@ -19,7 +19,7 @@ from graphlin.core.languages.nominal.types import Types, simple_name, unannotate
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.members import Lineage
 from graphlin.core.link.reach import arguments_of
-from graphlin.core.link.resolver import Resolver, Target
+from graphlin.core.link.resolver import Loaded, Resolver, Target
 from graphlin.core.link.values import (
     Ancestors,
     Class,
@@ -76,6 +76,14 @@ class NominalResolver(Resolver):
             for value in self.evaluator.evaluate(file, use.value):
                 if type(value) is Class:
                     yield Module(value.file), use.line, use.line
+
+    def loaded(self, site: Site, name: str) -> Iterator[Loaded]:
+        """Find the class that reflection names in full. Look-ups are stored, so a file must first bear that name."""
+        dotted = name.partition(",")[0]
+        namespace, _, simple = dotted.rpartition(".")
+        paths = (each for each in self.project.paths_below("") if f"/{each}".rpartition(".")[0].endswith(f"/{simple}"))
+        if any(file and file.namespace == namespace for file in map(self.project.file, paths)):
+            yield from (Loaded(each.file, (each,)) for each in self.qualified(site.file, dotted) if type(each) is Class)
 
     def has_namespace(self, file: FileFacts, name: str) -> bool:
         folders = self.project.lookup(conventions.namespace_key(self.language, name))
