@@ -190,6 +190,8 @@ class _CallerSearch:
         """The callers of a method's name on objects of unknown type, and its class if a library may call it."""
         if not users and node.parent and node.parent.startswith(f"{node.kind}:"):
             yield node.parent  # Such as a class's `Meta`, or a function that a decorator registers.
+        if not users and node.kind is Kind.FUNCTION:
+            yield from self._listened_to(node)
         owner, name = self._inheritance.owner(node), short_name(node)
         if not owner or owner in users or self._index.is_in_test(node.id):
             return
@@ -200,6 +202,13 @@ class _CallerSearch:
         is_for_its_class = all(each.startswith(node.id.rpartition(".")[0]) for each in others)
         if _ALWAYS_HOOKED.match(name) or (not overrides and (not others or (is_for_its_class and _HOOK.match(name)))):
             yield owner
+
+    def _listened_to(self, function: Node) -> Iterator[NodeId]:
+        """The classes that a function's decorators name, as `@listens_for(Order, "insert")` does."""
+        first = min((item.start_line or 0 for item in function.evidence), default=0)
+        for edge in self._graph.edges_from(function.id):
+            if edge.target.startswith(Kind.CLASS) and any((item.start_line or 0) < first for item in edge.evidence):
+                yield edge.target
 
     def _entry_points(self, cls: Node) -> Iterator[NodeId]:
         """The entry points that a class answers, by its own methods or by those that it inherits."""

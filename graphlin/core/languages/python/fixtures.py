@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from graphlin.core.facts.expressions import MODULE, Defined, Expression, Items, Result, Text
+from graphlin.core.facts.expressions import MODULE, Defined, Element, Expression, Items, Result, Text, item_at
 from graphlin.core.facts.file import TEST_KINDS, Call, FileFacts, Trait
 from graphlin.core.languages.python.imports import PythonModuleLocator, join
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.link.project import shared
-from graphlin.core.link.values import Class, Function
+from graphlin.core.link.values import Class, Function, Values
 
 _DECORATORS = ("fixture", "yield_fixture")
 _HOMES = ("fixture", "test", "plugin")
@@ -32,18 +32,22 @@ class FixtureFinder:
         self.project = evaluator.project
         self._scopes: dict[tuple[FileFacts, int], list[Fixtures]] = {}
 
-    def of_parameter(self, file: FileFacts, function: int, position: int) -> Function | None:
-        """The fixture whose value pytest passes for a parameter."""
-        definition = file.definitions[function]
-        parameter = definition.parameters[position]
-        if parameter.optional or parameter.rest or not _is_run_by_pytest(file, function):
-            return None
-        holders = (function, definition.parent) if definition.parent != MODULE else (function,)
-        for mark in (each for holder in holders for each in _decorators(file, holder) if each.name == "parametrize"):
-            names = ",".join(_texts(mark.arguments[:1])).replace(" ", "").split(",")
-            if parameter.name in names and "indirect" not in (mark.keywords or ()):
-                return None
-        return self._named(file, function, parameter.name)
+    def value_of(self, file: FileFacts, function: int, position: int) -> Values:
+        """What pytest passes for a parameter: a fixture's value, or those that `parametrize` lists."""
+        evaluator = self._evaluator
+        if fixture := self._of_parameter(file, function, position):
+            return evaluator.calls.returned(fixture, None)
+        listed = _parametrized(file, function, position) if _is_run_by_pytest(file, function) else None
+        return evaluator.evaluate(file, listed)
+
+    def _of_parameter(self, file: FileFacts, function: int, position: int) -> Function | None:
+        parameter = file.definitions[function].parameters[position]
+        is_asked = not (parameter.optional or parameter.rest) and _is_run_by_pytest(file, function)
+        return (
+            self._named(file, function, parameter.name)
+            if is_asked and not _parametrized(file, function, position)
+            else None
+        )
 
     def uses(self, file: FileFacts) -> Iterator[tuple[int, Function, int]]:
         """Each fixture that a file's code needs, after the definition or module that needs it, and with the line."""
@@ -52,7 +56,7 @@ class FixtureFinder:
         has_tests = False
         for index, definition in enumerate(file.definitions):
             has_tests |= definition.name.lower().startswith("test") or ".test" in definition.name
-            found = [self.of_parameter(file, index, at) for at in range(len(definition.parameters))]
+            found = [self._of_parameter(file, index, at) for at in range(len(definition.parameters))]
             found += (self._named(file, index, name) for name in _asked_for(_decorators(file, index)))
             if definition.traits & Trait.CLASS:
                 own = _declared_in(file, index).values()
@@ -117,6 +121,20 @@ def _declared_in(file: FileFacts, holder: int) -> dict[str, Fixture]:
             fixture = Fixture(Function(file, value.definition), options.get("autouse") is not None)
             found[next(_texts([options.get("name")]), name)] = fixture
     return found
+
+
+def _parametrized(file: FileFacts, function: int, position: int) -> Expression | None:
+    """An expression for any of the values that a `parametrize` on a test, or on its class, gives a parameter."""
+    definition = file.definitions[function]
+    name, holders = definition.parameters[position].name, {function, definition.parent} - {MODULE}
+    for mark in (
+        each for holder in sorted(holders) for each in _decorators(file, holder) if each.name == "parametrize"
+    ):
+        names = ",".join(_texts(mark.arguments[:1])).replace(" ", "").split(",")
+        if name in names and "indirect" not in (mark.keywords or ()):
+            row = Element(next(filter(None, mark.arguments[1:2]), Items(())))
+            return row if len(names) == 1 else item_at(row, names.index(name))
+    return None
 
 
 def _is_run_by_pytest(file: FileFacts, function: int) -> bool:

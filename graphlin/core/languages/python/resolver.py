@@ -113,8 +113,7 @@ class PythonResolver(Resolver):
         return self._fixtures.uses(file)
 
     def supplied(self, file: FileFacts, function: int, position: int) -> Values:
-        fixture = self._fixtures.of_parameter(file, function, position)
-        return self.evaluator.calls.returned(fixture, None) if fixture else ()
+        return self._fixtures.value_of(file, function, position)
 
     def module_member(self, module: Module, name: str) -> Values:
         file = module.file

@@ -9,7 +9,7 @@ from graphlin.core.facts.expressions import Attribute, Defined, Spread, This
 from graphlin.core.facts.file import Call, CallKind, Trait
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link import containers
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values
 from graphlin.core.system.data.calls import as_written
 from graphlin.core.system.file_context import FileContext, Origin, call_before
 from graphlin.core.system.packs.rules import ArgumentPlace, RuleSet, keyword, matches
@@ -64,6 +64,12 @@ def _by_name(rules: RuleSet) -> dict[str, RequestInTest | CommandInTest]:
 
 class _ReversingReader(StringReader):
     """Works out strings, among them the result of a call such as `reverse("home")`, which it writes as `NAMED`."""
+
+    def _of(self, value: Value, depth: int) -> PartialStrings:
+        found = super()._of(value, depth)
+        frame = value.frame if type(value) is Literal and found == (("",),) else None
+        # An empty default of a model's field, such as a slug, is filled in by the time that a path is made of it.
+        return ((HOLE,),) if frame and frame.receiver and not frame.site else found
 
     def _of_result(self, result: Foreign, site: Site, depth: int) -> PartialStrings:
         if rule := self._rules.table(RouteReversal).match(result.name.removesuffix("()")):

@@ -95,6 +95,8 @@ class EntryMatcher:
         indexes = (self._pages, self._routes) if opens_page else (self._routes,)
         segments, prefixes = segments_of(path), (False, True) if may_lack_prefix else (False,)
         found = next(filter(None, (it.fitting(method, segments, each) for each in prefixes for it in indexes)), [])
+        if not found and path.endswith(f"/{HOLE}") and len(segments) > 1:  # That may be a query string.
+            return self._requested(method, path.removesuffix(HOLE), opens_page, may_lack_prefix)
         return _best({each.id: each.path.endswith("/") == path.endswith("/") for each in found})
 
     def _known_as(self, name: str, namespaces: Sequence[str]) -> list[DrawnRoute]:
