@@ -92,6 +92,7 @@ TYPES, BACK = evolve(IMPORT, details=TYPE_ONLY), edge("module:vote.py", "depends
         (NO_VOTE + 'ignore_edges = ["types", "network"]', [TYPES, REQUEST], []),
         (LAYERS + NO_VOTE, [edge(LOOP, "calls", CAST, details=DISPATCHED)], []),
         (LAYERS, [IMPORT, USE, edge(LOOP, "depends_on", CAST)], ["layers error"]),
+        (NO_VOTE, [BACK, evolve(edge(LOOP, "extends", CAST), evidence=BACK.evidence)], []),
         (LAYERS, [USE], ["layers warning"]),
         ('[[forbid]]\nfrom = "path:worker.py"\nto = "constant:LIMIT"', [IMPORT, USE], ["forbid-1 error"]),
     ],

@@ -45,8 +45,7 @@ class Dependencies:
         # Rules judge the files, so that a check gives the same verdict on every machine.
         if author_of(edge) or self._index.is_sent_by_test(edge):
             return False
-        is_implicit = edge.relation is Relation.EXTENDS and is_type_only(edge)  # As Go's interfaces are satisfied.
-        if is_implicit or is_callback(edge) or is_dispatched(edge) or is_method_of(edge):
+        if self._is_unknown_to_source(edge) or is_callback(edge) or is_dispatched(edge) or is_method_of(edge):
             return False
         if EdgeSort.NETWORK in ignored and edge.target.partition(":")[0] in REQUESTED_KINDS:
             return False
@@ -63,6 +62,14 @@ class Dependencies:
 
     def module_of(self, id: NodeId) -> Node | None:
         return next((node for node in self._index.lineage(id) if node.kind is Kind.MODULE), None)
+
+    def _is_unknown_to_source(self, edge: Edge) -> bool:
+        """Whether the source's file never names the target: Go's interface, or a trait or handler added elsewhere."""
+        if edge.relation is not Relation.EXTENDS and edge.source.partition(":")[0] not in REQUESTED_KINDS:
+            return False
+        source, target = map(self._index.node, (edge.source, edge.target))
+        places = {item.path for item in edge.evidence}
+        return is_type_only(edge) or bool(source and target and places == {target.path} - {source.path})
 
     def _is_for_types(self, edge: Edge) -> bool:
         """Whether an edge rests on types alone, as `implements` does, or a call on a value whose type was imported."""

@@ -24,7 +24,7 @@ _SMALLEST_SHARE = 0.002
 _FEWEST_EDGES = 3
 """Fewer edges between two units may go one way by chance."""
 _EXCEPTIONS_SHARE = 0.2
-"""A rule nearly holds if the edges against it are at most this share of those that go the other way."""
+_MOST_EXCEPTIONS = 100
 
 Weights = Counter[tuple[str, str]]
 """How many edges lead from one unit, a folder or a file, to another."""
@@ -72,7 +72,7 @@ def find_layering(index: RevisionIndex) -> Layering:
     banned = {(a, b) for a, b in permutations(depth, 2) if depth[a] > depth[b]}
     banned.update((each.lower, upper) for each in one_ways for upper in each.uppers)
     counted = ((order, *_counts(order, weights)) for order in orders if len(order) > 2)
-    nearly = [(order, upward) for order, downward, upward in counted if upward <= downward * _EXCEPTIONS_SHARE]
+    nearly = [(order, upward) for order, downward, upward in counted if _nearly_holds(downward, upward)]
     return Layering(stacks, nearly, one_ways, sorted({path for path, pair in of_tests if pair in banned}))
 
 
@@ -100,7 +100,7 @@ def _is_large_project(folders: Folders, folder: Node) -> bool:
         (own if is_inside else others).update(module.member_of)
     names, beside = ({each.name for each in folders.inside[id]} for id in (folder.id, folder.parent))
     has_sources = "src" in names or "__init__.py" in names - beside
-    return bool(own - others) or (has_sources and folders.sizes[folder.id] > folders.sizes[None] / 2)
+    return has_sources or bool(own - others)
 
 
 def _can_be_named(path: str) -> bool:
@@ -160,10 +160,14 @@ def _counts(order: Sequence[str], weights: Weights) -> tuple[int, int]:
     return sum(weights[a, b] for a, b in pairs), sum(weights[b, a] for a, b in pairs)
 
 
+def _nearly_holds(downward: int, upward: int) -> bool:
+    return upward <= min(downward * _EXCEPTIONS_SHARE, _MOST_EXCEPTIONS)
+
+
 def _one_ways(order: Sequence[str], weights: Weights) -> Iterator[OneWay]:
     for position, lower in enumerate(order):
         users = (each for each in order[:position] if weights[each, lower] >= _FEWEST_EDGES)
-        uppers = [each for each in users if weights[lower, each] <= weights[each, lower] * _EXCEPTIONS_SHARE]
+        uppers = [each for each in users if _nearly_holds(weights[each, lower], weights[lower, each])]
         if kept := [each for each in uppers if not weights[lower, each]]:
             yield OneWay(lower, kept, 0)
         if broken := [each for each in uppers if weights[lower, each]]:

@@ -52,6 +52,7 @@ def _layers(layering: Layering) -> Iterator[str]:
 
 def _near_order(order: Sequence[str], exceptions: int) -> Iterator[str]:
     yield f"# These depend on each other, but nearly keep this order, with {counted(exceptions, 'exception')}."
+    yield "# Once those are mended, it can take the place of the one layer that they share."
     yield from (f"# {line}" for line in f"layers = {_selectors(order)}".split("\n"))
 
 

@@ -109,6 +109,8 @@ class ScriptModuleWalker(Walker):
 
     def mark_types(self) -> None:
         """Mark the imported names that are used as types and never as values, which a compiler drops."""
+        for statement in self.imports if self.path.endswith((".d.ts", ".d.mts", ".d.cts")) else ():
+            statement.is_for_types = True
         for position, name in self._imported_as.items():
             if not self.uses.get(name) and (name in self.named_in_types or TYPE + name in self.scopes.module.variables):
                 self.imports[position].is_for_types = True
