@@ -226,7 +226,7 @@ def test_a_faulty_rule_stops_check_and_not_the_map(shop):
 def test_calling_what_a_higher_layer_handed_down_breaks_no_rule(shop):
     shop.write({"domain/each.py": "def each(visit):\n    visit()\n"})
     shop.write({"api/go.py": "from domain.each import each\n\ndef step():\n    pass\n\neach(step)\n"})
-    assert "function each" in shop.run("show", "step").stdout
+    assert "module api/go.py" in shop.run("show", "step").stdout
     shop.run("check")
 
 
