@@ -42,6 +42,8 @@ def forgotten():
 def audit(log):
     log.write("nightly_rate", token="{SECRET}")
 """,
+    "inn/post.py": "class Desk:\n    def handle_mail(self):\n        pass\ndef desk():\n    return Desk()\n",
+    "inn/serve.py": "import mailer\nfrom inn.post import desk\nclerk = desk()\nmailer.listen(handlers=[clerk])\n",
     "inn/garden.py": "class Hedge:\n    def tidy(self):\n        pass\n\ndef prune():\n    Hedge().tidy()\n",
     "inn/price.html": "<p>\r\n{{ room.nightly_rate }}</p>\r\n".encode("utf-16"),
     "inn/legacy.rb": "room.nightly_rate\n",
@@ -98,6 +100,13 @@ def test_a_string_that_may_build_the_name_is_a_match(inn):
         ("Room.__len__", ["Python may call it by its name."]),
         ("Porter.run", ["Its class extends Thread, which is not on the map and may call it by its name."]),
         ("wake", ["It bears @at_dawn, by which a library may run it."]),
+        (
+            "handle_mail",
+            [
+                "Its class or an object of it is passed to listen (inn/serve.py:4), "
+                "which is not on the map and may call it by its name."
+            ],
+        ),
         ("forgotten", []),
     ],
 )

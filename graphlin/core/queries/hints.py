@@ -7,12 +7,12 @@ from graphlin.core.facts.expressions import Attribute, Defined, Expression, Inde
 from graphlin.core.facts.file import Definition, FileFacts, Trait
 from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.graph.traversal import reachable
+from graphlin.core.queries.escapes import FactsOf, library_takers
 from graphlin.core.queries.inheritance import Inheritance
 from graphlin.core.system.called_by_name import CalledByName
 from graphlin.core.system.definitions import written_decorator
-from graphlin.model.graph import Node, is_anonymous, short_name
+from graphlin.model.graph import Kind, Node, is_anonymous, short_name
 
-FactsOf = Callable[[str], FileFacts | None]
 RulesOf = Callable[[str | None], Iterable[CalledByName]]
 """Takes a language."""
 
@@ -23,7 +23,7 @@ def hints(index: RevisionIndex, node: Node, facts_of: FactsOf, rules_of: RulesOf
     file, definition = declared
     inheritance = Inheritance(index.graph)
     cls = next(index.lineage(inheritance.owner(node)), None)
-    for rule in rules_of(file.language):
+    for rule in rules_of(file.language) if cls is None or _is_in_use(index, cls, inheritance) else ():
         if any(
             fnmatchcase(short_name(node), name)
             for name in (rule.methods if cls or definition.traits & Trait.RECEIVER else rule.functions)
@@ -49,9 +49,21 @@ def hints(index: RevisionIndex, node: Node, facts_of: FactsOf, rules_of: RulesOf
     if bases := _outside_bases(index, cls or node, facts_of):
         subject, end = ("Its class", "call it") if cls else ("It", "find it")
         yield f"{subject} extends {', '.join(bases)}, which is not on the map and may {end} by its name."
+    if cls and (taker := next(library_takers(index, cls, facts_of), None)):
+        yield f"Its class or an object of it is passed to {taker}, which is not on the map and may call it by its name."
     defaults = (file.bindings[at].value for at in file.exports.get("default", ()))
     if any(type(each) is Defined and file.definitions[each.definition] is definition for each in defaults):
         yield "It is its file's default export, so whatever loads the file may use it by any name."
+
+
+def _is_in_use(index: RevisionIndex, cls: Node, inheritance: Inheritance) -> bool:
+    """Whether a class may have objects. It has none if it is named only by an unused factory such as `NewX`."""
+    users = filter(None, (index.node(edge.source) for edge in index.graph.edges_to(cls.id)))
+    outsiders = [user for user in users if inheritance.owner(user) != cls.id]
+    return not outsiders or any(
+        user.kind is not Kind.FUNCTION or index.graph.edges_to(user.id) or not user.name.lower().startswith("new")
+        for user in outsiders
+    )
 
 
 def _declared(node: Node, facts_of: FactsOf) -> tuple[FileFacts, Definition] | None:

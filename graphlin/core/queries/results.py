@@ -7,6 +7,7 @@ from attrs import frozen
 from graphlin.model.graph import Basis, Classification, Edge, Evidence, Kind, Node, Validity
 from graphlin.model.ids import NodeId
 
+IN_PROSE = "comment or document"
 CONSTRUCTED, OVERRIDDEN = _STANDING_IN = "is constructed by", "is overridden by"
 """The reasons of hits that do not use the changed code, but stand for it to their own users."""
 

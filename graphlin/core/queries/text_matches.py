@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from graphlin.core.facts.file import TEST_KINDS
 from graphlin.core.facts.origin import kind_by_name
 from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.languages import BY_SUFFIX, suffix_of
+from graphlin.core.queries.results import IN_PROSE
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import DEFINITION_KINDS, Evidence, Kind, Node, is_anonymous, short_name
 from graphlin.model.ids import node_id
@@ -21,6 +22,8 @@ _PROSE = (".md", ".rst", ".adoc")
 _WORD_START = re.compile(r"(?<=[A-Za-z0-9]_)(?=[A-Za-z])|(?<=[a-z])(?=[A-Z])")
 _FOLDER_FILES = ("index", "__init__", "mod")
 _SHORTEST_PREFIX = 3
+_COMMON = 100
+"""A name with more matches than this is a common word, and a mere mention of it means little."""
 
 
 class MatchPlace(IntEnum):
@@ -34,7 +37,7 @@ class MatchPlace(IntEnum):
     COMMENT = 5
 
 
-REMARKS = ("", "not parsed", "may build the name", "test", "generated or vendored", "comment or document")
+REMARKS = ("", "not parsed", "may build the name", "test", "generated or vendored", IN_PROSE)
 
 
 @frozen(order=True)
@@ -93,7 +96,9 @@ class NameSearch:
             line = lines[number - 1]
             is_call = is_unresolved and bool(self._called.search(line))
             is_unlike = not (self._quoted.search(line) if is_foreign else is_call or self._alike.search(line))
-            yield NameMatch(self._place(path, line), is_unlike, not is_call, is_far, path, number)
+            place = self._place(path, line)
+            if place is not MatchPlace.COMMENT or path != self._node.path:
+                yield NameMatch(place, is_unlike, not is_call, is_far, path, number)
         for found in self._built.finditer(text) if self._built and not is_far else ():
             yield NameMatch(MatchPlace.PREFIX, False, True, False, path, text.count("\n", 0, found.start()) + 1)
 
@@ -149,13 +154,14 @@ class NameSearch:
         return MatchPlace.CODE if module and gaps.is_read else MatchPlace.UNPARSED
 
 
-def likeliest(matches: Iterable[NameMatch], most: int) -> list[NameMatch]:
+def likeliest(matches: Collection[NameMatch], most: int) -> list[NameMatch]:
     """Choose the matches to list: fewer if they are unlikely, and two of each file before more of any."""
     seen = defaultdict[str, int](int)
 
     def rank(match: NameMatch) -> tuple[bool, bool, NameMatch]:
         seen[match.path] += 1
-        return match.place > MatchPlace.PREFIX or match.is_unlike, seen[match.path] > 2, match
+        is_idle = len(matches) > _COMMON and match.place is MatchPlace.CODE and match.is_no_call and match.is_far
+        return match.place > MatchPlace.PREFIX or match.is_unlike or is_idle, seen[match.path] > 2, match
 
     ranked = enumerate(sorted(map(rank, sorted(matches)))[:most])
-    return [match for at, (is_weak, _, match) in ranked if not is_weak or at < most // 2]
+    return [match for at, (is_weak, _, match) in ranked if not is_weak or at < most // 3]

@@ -9,7 +9,7 @@ from graphlin.core.queries.results import NodeSummary
 from graphlin.core.render.phrases import columns, counted, first_few
 from graphlin.core.render.queries import cited, doubts, mentioned, named, tags
 from graphlin.core.render.sections import Block, Listed
-from graphlin.model.graph import DEFINITION_KINDS, ENTRY_POINT_KINDS, Basis, Evidence, is_callback, is_type_only
+from graphlin.model.graph import DEFINITION_KINDS, ENTRY_POINT_KINDS, Basis, Evidence, Kind, is_callback, is_type_only
 from graphlin.model.ids import NodeId
 
 _PASSIVE = {
@@ -77,14 +77,19 @@ def impact_blocks(impact: results.Impact, with_tests: bool = False) -> list[Bloc
 
 def _nothing(impact: results.Impact) -> str:
     possible = impact.possible_uses
-    if possible.hints or possible.text_match_count or impact.unresolved_calls.count:
+    is_in_code = any(each.remark != results.IN_PROSE for each in possible.text_matches)
+    if possible.hints or is_in_code or impact.unresolved_calls.count:
         return "affects no other code of the product by an edge on the map, but it may be in use: see below"
     return "affects no other code of the product on the map"
 
 
 def _hit(hit: results.Affected, nodes: Mapping[NodeId, NodeSummary]) -> str:
     """Describe an affected node, with the names on its way to the change and the line of the first step."""
-    names = [nodes[id].name for id in hit.chain]
+    first, *further = (nodes[id] for id in hit.chain)
+    names = [
+        first.name,
+        *(each.name.rpartition(".")[2] if each.kind is Kind.FUNCTION else each.name for each in further),
+    ]
     if len(names) > _MAX_NAMED_STEPS:
         names[2:-1] = [f"({len(names) - 3} more)"]
     node, way = hit.node, f"{hit.reason} {' > '.join(names)}"
