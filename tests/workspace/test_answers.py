@@ -16,6 +16,9 @@ FILES = {
 import threading
 from acme import hooks
 
+class Shelf:
+    def __len__(self):
+        return 0
 class Room:
     def nightly_rate(self):
         return 80
@@ -25,9 +28,6 @@ class Room:
         return 2
     def handle(self, event):
         return getattr(self, f"on_{{event}}")()
-    def __len__(self):
-        return 0
-
 class Porter(threading.Thread):
     def run(self):
         pass
@@ -91,13 +91,13 @@ def test_a_namesake_that_the_map_explains_is_no_match(inn):
 
 def test_a_string_that_may_build_the_name_is_a_match(inn):
     [match] = inn("show", selector="on_arrival").possible_uses.text_matches
-    assert (match.line, match.remark) == (12, "may build the name")
+    assert (match.line, match.remark) == (15, "may build the name")
 
 
 @pytest.mark.parametrize(
     ("selector", "hints"),
     [
-        ("Room.__len__", ["Python may call it by its name."]),
+        ("Shelf.__len__", ["Python may call it by its name."]),
         ("Porter.run", ["Its class extends Thread, which is not on the map and may call it by its name."]),
         ("wake", ["It bears @at_dawn, by which a library may run it."]),
         (
@@ -116,7 +116,7 @@ def test_an_empty_answer_says_how_a_library_may_run_the_code(inn, selector, hint
 
 def test_dead_code_is_said_to_be_named_nowhere_else(inn):
     text = text_of_blocks(impact_blocks(inn("impact", selector="forgotten")), 0)
-    assert "finds the name nowhere else" in text
+    assert "finds no other use of the name" in text
     assert "may be in use" not in text
 
 

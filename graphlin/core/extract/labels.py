@@ -137,7 +137,8 @@ def _key(written: Node, text: Callable[[Node | None], str]) -> Label | None:
     if variable := _VARIABLE.fullmatch(text(written)):
         return Label(variable[1])
     quoted = _QUOTED.fullmatch(text(written))
-    return quoted and _titled(quoted[2], written)
+    # A key that is a sentence may be data, such as a message that holds a password.
+    return _titled(quoted[2], written) if quoted and (" " not in quoted[2] or _PATH.fullmatch(quoted[2])) else None
 
 
 def _passed(

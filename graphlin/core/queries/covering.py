@@ -149,7 +149,7 @@ class _CallerSearch:
             if node.kind is Kind.FOLDER or (self._index.is_in_test(id) and self.runners.is_run_directly(node)):
                 continue
             users, bases = [*self._users(node)], self._inheritance.overridden(node)
-            steps = [(way, each) for each in users]
+            steps = [(way, each) for each in users] if node.kind is not Kind.ROUTE else self._requests(node, users, way)
             steps += ((way or self._way_to(base, node), base.id) for base in bases)
             if way is not _Way.GUESSED or not steps:
                 steps += ((_Way.GUESSED, each) for each in self._guessed_users(node, users, bool(bases)))
@@ -162,6 +162,12 @@ class _CallerSearch:
         """The other implementations of the methods that those in `chosen` implement."""
         chosen = {each.id for each in self.chosen}
         return [each for methods in self._overriding.values() for each in methods if each.id not in chosen]
+
+    def _requests(self, route: Node, users: Iterable[NodeId], way: _Way) -> list[tuple[_Way, NodeId]]:
+        """The steps to a route's clients. A client's own tests seldom run the server, unless in one program."""
+        index, parts = self._index, set(self._index.parts_of(route.id))
+        near = (each for each in users if index.is_in_test(each) or not parts.isdisjoint(index.parts_of(each)))
+        return [(way if index.is_in_test(each) else _Way.GUESSED, each) for each in near]
 
     def _way_to(self, base: Node, method: Node) -> _Way:
         if base.id not in self._overriding:

@@ -49,7 +49,7 @@ def hints(index: RevisionIndex, node: Node, facts_of: FactsOf, rules_of: RulesOf
     if bases := _outside_bases(index, cls or node, facts_of):
         subject, end = ("Its class", "call it") if cls else ("It", "find it")
         yield f"{subject} extends {', '.join(bases)}, which is not on the map and may {end} by its name."
-    if cls and (taker := next(library_takers(index, cls, facts_of), None)):
+    if cls and not bases and (taker := next(library_takers(index, cls, facts_of), None)):
         yield f"Its class or an object of it is passed to {taker}, which is not on the map and may call it by its name."
     defaults = (file.bindings[at].value for at in file.exports.get("default", ()))
     if any(type(each) is Defined and file.definitions[each.definition] is definition for each in defaults):

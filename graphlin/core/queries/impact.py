@@ -41,6 +41,8 @@ class _Onward(Enum):
     CALLERS = auto()
     """A call of it may land in changed code."""
     TYPES = auto()
+    ENQUEUERS = auto()
+    """It is a job that runs changed code further down. Its enqueuers do not wait, so their callers are spared."""
     NONE = auto()
 
 
@@ -138,19 +140,38 @@ def acting_parts(index: RevisionIndex, id: NodeId, edge: Edge | None) -> tuple[N
 
 def _steps(index: RevisionIndex, inheritance: Inheritance, node: Node, onward: _Onward) -> Iterator[_ImpactStep]:
     incoming = [edge for edge in index.graph.edges_to(node.id) if not is_callback(edge)]
+    is_called = any(edge.relation is Relation.CALLS and not index.is_in_test(edge.source) for edge in incoming)
+    is_handler = any(edge.source.partition(":")[0] in ENTRY_POINT_KINDS for edge in incoming)
     for edge in incoming:
-        if further := _carried(edge, node, onward):
+        further = _carried(edge, node, onward)
+        if edge.relation is Relation.DEPENDS_ON and edge.source.startswith((Kind.CONSTANT, Kind.MODULE)):
+            # A router or a store holds many functions, and its users each run only some, by edges of their own.
+            if is_called and node.kind is Kind.FUNCTION and _is_written_at(node, edge):
+                continue
+            further = _Onward.NONE if further and is_handler else further
+        elif further and edge.source.startswith(f"{Kind.JOB}:") and onward is not _Onward.ALL:
+            further = _Onward.ENQUEUERS
+        if further:
             yield _ImpactStep(edge.source, edge.relation.replace("_", " "), edge, further)
     if onward not in (_Onward.ALL, _Onward.RUNNING) or node.parent is None:
         return
     if node.details.get("role") == "constructor":
         yield _ImpactStep(node.parent, CONSTRUCTED)
     elif is_anonymous(node):
-        if not any(edge.source.startswith((*ENTRY_POINT_KINDS, Kind.CONSTANT)) for edge in incoming):
+        if not (is_handler or any(edge.source.startswith(Kind.CONSTANT) for edge in incoming)):
             yield _ImpactStep(node.parent, "holds")
     else:
         for method in inheritance.overridden(node):
             yield _ImpactStep(method.id, OVERRIDDEN, onward=_Onward.CALLERS)
+
+
+def _is_written_at(function: Node, edge: Edge) -> bool:
+    """Whether an edge cites only the function's own text, as that from a value in which it is written does."""
+    own = function.evidence[0]
+    return all(
+        it.path == own.path and (it.start_line or 0) <= (own.start_line or 0) <= (it.end_line or 0)
+        for it in edge.evidence
+    )
 
 
 def _carried(edge: Edge, node: Node, onward: _Onward) -> _Onward | None:
@@ -158,6 +179,8 @@ def _carried(edge: Edge, node: Node, onward: _Onward) -> _Onward | None:
     source = edge.source.partition(":")[0]
     if onward is _Onward.NONE or edge.relation in (Relation.CONTAINS, Relation.DESCRIBES):
         return None
+    if onward is _Onward.ENQUEUERS:
+        return _Onward.NONE
     if is_type_only(edge):
         if onward not in (_Onward.ALL, _Onward.TYPES):
             return None

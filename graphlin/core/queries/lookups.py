@@ -121,6 +121,7 @@ def _shown_node(index: RevisionIndex, gaps: Mapping[str, FileGaps], node: Node) 
         incoming,
         outgoing,
         _unresolved(gaps, [node]),
+        handlers=[mention(index, handler) for handler in _handlers(index, node)],
         overrides=[mention(index, method) for method in overridden],
         overridden_by=[mention(index, method) for method in inheritance.overriding(node)],
     )
@@ -138,6 +139,15 @@ def _incoming(index: RevisionIndex, node: Node, overridden: Iterable[Node]) -> I
     # What enqueues a job, in effect, calls its handler.
     jobs = (edge.source for edge in index.graph.edges_to(node.id) if edge.source.startswith(f"{Kind.JOB}:"))
     yield from (edge for job in jobs for edge in index.graph.edges_to(job))
+
+
+def _handlers(index: RevisionIndex, topic: Node) -> list[Node]:
+    """Find the handlers of the jobs that are registered by the same calls that consume a topic."""
+    consuming = (edge for edge in index.graph.edges_to(topic.id) if edge.relation is Relation.CONSUMES)
+    lines = {(item.path, item.start_line) for edge in consuming for item in edge.evidence[:1]}
+    calls = (edge for job in index.of_kind(Kind.JOB) for edge in index.graph.edges_from(job.id)) if lines else ()
+    handlers = {edge.target for edge in calls for item in edge.evidence[:1] if (item.path, item.start_line) in lines}
+    return [node for node in map(index.node, sorted(handlers)) if node and node.kind is Kind.FUNCTION]
 
 
 def _outgoing(index: RevisionIndex, whole: Sequence[Node]) -> Iterator[Edge]:

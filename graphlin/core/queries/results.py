@@ -104,6 +104,8 @@ class ShownNode:
     incoming: Sequence[ShownEdge]
     outgoing: Sequence[ShownEdge]
     unresolved_calls: UnresolvedCalls
+    handlers: Sequence[NodeSummary] = ()
+    """For a topic, the functions that its consumers register for its messages."""
     overrides: Sequence[NodeSummary] = ()
     overridden_by: Sequence[NodeSummary] = ()
     source: Sequence[SourceLine] = ()

@@ -31,7 +31,9 @@ def _described(node: Node) -> str:
 def _rank(index: RevisionIndex, node: Node, words: Sequence[str]) -> tuple[object, ...]:
     """Sort by all but the likeness of the name, in which the graph's own search has put the nodes already."""
     name = _named(node)
-    whole = (node.name.lower(), short_name(node).lower()) if not is_anonymous(node) else ()
+    whole = (
+        (node.name.lower(), short_name(node).lower()) if not (is_anonymous(node) or node.kind is Kind.FOLDER) else ()
+    )
     is_whole = any(joint.join(words) in whole for joint in ("", " ", "_", "-"))
     is_prominent = node.kind in SYSTEM_KINDS or node.kind in ENTRANCE_KINDS
     missing = sum(word not in name for word in words)

@@ -54,6 +54,8 @@ def select_some(graph: GraphReader, selector: str) -> Sequence[Node]:
     nodes = select(graph, selector)
     if not nodes:
         raise UserError(f"Nothing matches {selector[:200]!r}; {_remedy(graph, selector)}")
+    if not any(mark in selector for mark in "*?["):  # A test's title is often the name of what it tests.
+        nodes = [node for node in nodes if not is_anonymous(node)] or nodes
     ids = {node.id for node in nodes}
     return [node for node in nodes if node.parent not in ids]
 

@@ -20,6 +20,8 @@ from graphlin.model.ids import node_id
 _COMMENT = re.compile(r"\s*(?://|/\*|\*|#(?![\[!])|<!--|--\s|\{#)")
 _PROSE = (".md", ".rst", ".adoc")
 _WORD_START = re.compile(r"(?<=[A-Za-z0-9]_)(?=[A-Za-z])|(?<=[a-z])(?=[A-Z])")
+_AS_DATA = r"""['"`]{0}['"`]|(?i:from|into|update|join|table)\s+(?:\w+\.)?{0}\b"""
+"""A table or a topic is named by a whole string, or in SQL. Variables often share its name."""
 _FOLDER_FILES = ("index", "__init__", "mod")
 _SHORTEST_PREFIX = 3
 _COMMON = 100
@@ -73,7 +75,8 @@ class NameSearch:
     def __init__(self, index: RevisionIndex, gaps: Mapping[str, FileGaps], node: Node, name: str) -> None:
         self._index, self._gaps, self._node, self.name = index, gaps, node, name
         word = re.escape(name)
-        self._whole = re.compile(rf"{word}(?<![\w$]{word})(?![\w$])")
+        is_data = node.kind in (Kind.TABLE, Kind.TOPIC)
+        self._whole = re.compile(_AS_DATA.format(word) if is_data else rf"{word}(?<![\w$]{word})(?![\w$])")
         is_member = node.kind in DEFINITION_KINDS and "." in node.name and name == short_name(node)
         before = r"""[.:>#'"`]""" if is_member else r"(?<!\.)" if node.kind in DEFINITION_KINDS else r"""['"`/\s.]"""
         self._alike = re.compile(rf"""{before}{word}(?![\w$]|['"]\s*:| ?=[^=])""")

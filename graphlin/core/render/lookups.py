@@ -97,11 +97,12 @@ def _hit(hit: results.Affected, nodes: Mapping[NodeId, NodeSummary]) -> str:
         return columns(mentioned(node), way, "" if hit.certain else "(uncertain)")
     is_recorded = all(item.basis in (Basis.PERSON, Basis.AGENT) for item in hit.evidence)
     doubt = "(recorded)" if is_recorded else "" if hit.certain else "(uncertain)"
-    return columns(named(node), tags(node.services), _in_code(hit), way, doubt)
+    return columns(named(node), tags(node.services), _in_code(hit.evidence), way, doubt)
 
 
-def _in_code(hit: results.Affected) -> str:
-    return cited([item for item in hit.evidence if item.basis is Basis.PARSED] or hit.evidence, 2)
+def _in_code(evidence: Sequence[Evidence], most: int = 2) -> str:
+    """Cite the code behind an edge. The settings that only say which store it means would repeat on every line."""
+    return cited([item for item in evidence if item.basis is not Basis.CONFIGURED] or evidence, most)
 
 
 def _entry_points(hits: Iterable[results.Affected], nodes: Mapping[NodeId, NodeSummary]) -> Iterator[list[str]]:
@@ -120,10 +121,11 @@ def _through_data(impact: results.Impact) -> Iterator[list[str]]:
         takers = [hit for hit in impact.through_data if hit.chain[0] == held.node.id]
         takers.sort(key=lambda hit: own.issuperset(hit.node.services))
         lines = [
-            columns(f"  {hit.reason}: {named(hit.node)}", tags(hit.node.services), _in_code(hit)) for hit in takers
+            columns(f"  {hit.reason}: {named(hit.node)}", tags(hit.node.services), _in_code(hit.evidence))
+            for hit in takers
         ]
         more = [f"  and {len(lines) - _TAKERS:,} more (show {held.node.id})"] if len(lines) > _TAKERS else []
-        yield [columns(named(held.node), tags(held.node.services), _in_code(held)), *lines[:_TAKERS], *more]
+        yield [columns(named(held.node), tags(held.node.services), _in_code(held.evidence)), *lines[:_TAKERS], *more]
 
 
 def _test_files(impact: results.Impact, with_tests: bool) -> Iterator[Block]:
@@ -133,7 +135,8 @@ def _test_files(impact: results.Impact, with_tests: bool) -> Iterator[Block]:
         [columns(each.path, counted(each.tests, "test") if each.tests else "", "(a guess)" if each.guess else "")]
         for each in impact.test_files
     ]
-    yield Listed(f"Test files to run, nearest first ({len(files):,})", files, 3 * _FEW)
+    remark = ", with the likeliest guesses" if any(each.guess for each in impact.test_files) else ""
+    yield Listed(f"Test files to run, nearest first ({len(files):,}{remark})", files, 3 * _FEW)
     if with_tests:
         yield Listed("Tests that reach it", _each(impact.tests))
 
@@ -145,6 +148,7 @@ def _shown_node(match: results.ShownNode, lines: _Lines, with_tests: bool) -> It
     yield from (f"  {key}: {value}" for key, value in node.details.items())
     yield Listed("", [[f"{item.basis}: {_span(item)}"] for item in node.evidence], _FEW)
     yield from _source(match)
+    yield Listed("Handled by", _each(match.handlers))
     is_wanted = with_tests or any(link.target.test for link in match.incoming)
     yield from _links([link for link in match.incoming if is_wanted or not link.source.test], match, lines, True)
     if tests := {link.source.id: link.source.path for link in match.incoming if link.source.test and not is_wanted}:
@@ -178,11 +182,10 @@ def _links(
         near, far, word = (link.target, link.source, "to") if are_incoming else (link.source, link.target, "from")
         inner = "" if near.id == match.node.id else f"{word} {named(near)}"
         edge = link.edge
+        at = _in_code(edge.evidence, 3) if near.kind in (Kind.TABLE, Kind.TOPIC) else cited(edge.evidence)
         said = " ".join(edge.details.get("description", "").split())
         manner = "(type only)" if is_type_only(edge) else "(as a callback)" if is_callback(edge) else ""
-        line = columns(
-            named(far), tags(far.services, far.test), inner, cited(edge.evidence), manner, doubts(edge), said
-        )
+        line = columns(named(far), tags(far.services, far.test), inner, at, manner, doubts(edge), said)
         places = ((item.path, item.start_line) for item in edge.evidence[:1])
         return [line, *(f"    | {lines[place]}" for place in places if place in lines and place not in own)]
 
@@ -201,7 +204,7 @@ def _possible_uses(possible: results.PossibleUses) -> Iterator[Block]:
     yield Listed(f"Text matches that no edge explains, which may be uses or namesakes ({share})", entries)
     notes = [*possible.hints, *possible.gaps]
     if possible.searched_files and not count:
-        notes.append(f"A text search of {counted(possible.searched_files, 'file')} finds the name nowhere else.")
+        notes.append(f"A text search of {counted(possible.searched_files, 'file')} finds no other use of the name.")
     yield from ("", *notes) if notes else ()
 
 
@@ -215,7 +218,7 @@ def _unresolved(calls: results.UnresolvedCalls, what: str) -> str:
 
 def _limited(files: Sequence[str]) -> Iterator[str]:
     if files:
-        count, names = counted(len(files), "file"), first_few(files, 3)
+        count, names = counted(len(files), "file"), first_few(files, 2)
         yield f"A limit was reached in {count} ({names}), so edges may be missing; see `graphlin scan --gaps`"
 
 
