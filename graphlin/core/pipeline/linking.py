@@ -13,8 +13,9 @@ from graphlin.core.graph.claim_index import NO_CLAIMS, PackedClaims, pack_claims
 from graphlin.core.languages import RESOLVERS
 from graphlin.core.limits import noting_limits, with_noted
 from graphlin.core.link.dependents import PackedReads
-from graphlin.core.link.edges import FileLinks, FileUses, link_file
+from graphlin.core.link.edges import link_file
 from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.file_links import FileLinks, FileUses
 from graphlin.core.link.nodes import definition_nodes, is_module
 from graphlin.core.link.project import ProjectFacts, ProjectView
 from graphlin.core.link.reach import own_calls

@@ -7,7 +7,7 @@ from typing import Any
 
 from graphlin.core.facts.parsed import ParsedFile
 from graphlin.core.limits import LimitNotes, noting_limits
-from graphlin.core.link.edges import FileUses, any_method
+from graphlin.core.link.file_links import FileUses, any_method
 from graphlin.core.link.project import ProjectFacts
 from graphlin.core.system.assignment import assign_modules, unimported_modules
 from graphlin.core.system.deployment.plan import DeploymentPlan, make_plan

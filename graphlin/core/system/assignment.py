@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from posixpath import basename, dirname
 
-from graphlin.core.link.edges import FileUses
+from graphlin.core.link.file_links import FileUses
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.deployment.rules import DeploymentNames
 from graphlin.core.system.membership import home_of, homes_of, is_within, may_serve

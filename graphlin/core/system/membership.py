@@ -7,7 +7,7 @@ from posixpath import dirname
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.limits import Limit
-from graphlin.core.link.edges import FileUses, any_method, naming_key, writer_key
+from graphlin.core.link.file_links import FileUses, any_method, naming_key, writer_key
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.deployment.rules import DeploymentNames
 from graphlin.core.system.packs.rules import RuleSet, matches

@@ -6,7 +6,7 @@ from functools import lru_cache
 from posixpath import dirname
 
 from graphlin.core.facts.origin import REMEMBERED_PATHS
-from graphlin.core.link.edges import FileUses
+from graphlin.core.link.file_links import FileUses
 from graphlin.core.system.parts import Part
 
 _TOOLING = re.compile(

@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from msgspec.structs import replace
 
-from graphlin.core.link.edges import any_method
+from graphlin.core.link.file_links import any_method
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, ProgramStart
 from graphlin.core.system.membership import may_serve
