@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import Expression, Name, Record, Template, Text
-from graphlin.core.facts.file import FileFacts
+from graphlin.core.facts.file import Call, FileFacts
 from graphlin.core.facts.origin import is_inline_test
+from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Foreign, Function, Site, Values
 from graphlin.core.system.data.calls import call_origin, line_origin
 from graphlin.core.system.data.clients import ANY_DATABASE, OpenedClient, connection_of
@@ -14,26 +15,24 @@ from graphlin.core.system.data.findings import SchemaChange, TableAccess, TableR
 from graphlin.core.system.data.naming import folded_name
 from graphlin.core.system.data.rules import DatabaseClient, SqlCalls
 from graphlin.core.system.data.sql import STATEMENT, as_statement, has_dynamic_table, table_uses
-from graphlin.core.system.file_context import FileContext, Origin
+from graphlin.core.system.file_context import FileContext, Origin, listed
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace
 from graphlin.core.system.strings import PartialStrings, plain
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
 
-_WRAPPER = r"query|sql|exec|fetch|select|insert|update|delete|run|row|scalar|read|one$|all$|db"
-"""The usual names of the project's functions that pass SQL on, whichever library they call."""
-
 
 def find_statements(context: FileContext) -> Iterator[TableAccess | SchemaChange | OpenedClient]:
     sql, drivers, foreign = context.rules.joined(SqlCalls), context.rules.derived(SqlDrivers), context.outline.foreign
-    dynamic: set[int] = set()
-    wrappers = (site for site in context.helpers(_WRAPPER) if site.call.name not in sql.every_call)
+    file, dynamic = context.file, set[int]()
+    own = listed(context.outline.functions, lambda name: name not in sql.every_call)
+    wrappers = context.sites(index for index in own if _is_given_statement(file, file.calls[index]))
     common = (call for name in sql.common_calls for call in foreign.get(name, ()))
-    on_drivers = {context.file.calls[index] for index, whole in common if drivers.technology(whole)}
-    for site in (*context.named(sql.every_call), *filter(_is_given_statement, wrappers)):
+    on_drivers = {file.calls[index] for index, whole in common if drivers.technology(whole)}
+    for site in (*context.named(sql.every_call), *wrappers):
         call = site.call
         # Following every argument of every `get` would be slow.
-        if call.name in sql.common_calls and call not in on_drivers and not _is_given_statement(site):
+        if call.name in sql.common_calls and call not in on_drivers and not _is_given_statement(file, call):
             continue
         if texts := statement_texts(context, site):
             technology = _technology(context, site, context.callees(site))
@@ -99,10 +98,10 @@ def local_tables(context: FileContext) -> set[str]:
     return {folded_name(plain(each).partition("(")[0]) for site in sites for each in context.strings(site, FIRST)}
 
 
-def _is_given_statement(site: Site) -> bool:
+def _is_given_statement(file: FileFacts, call: Call) -> bool:
     """Check cheaply whether one of a call's arguments or options is SQL text, or a variable that was assigned some."""
-    given = (each.values if type(each) is Record else (each,) for each in site.call.arguments)
-    return any(_is_statement(site.file, each) for values in given for each in values)
+    given = (each.values if type(each) is Record else (each,) for each in arguments_of(call))
+    return any(_is_statement(file, each) for values in given for each in values)
 
 
 def _is_statement(file: FileFacts, expression: Expression | None) -> bool:
