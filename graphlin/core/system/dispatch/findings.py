@@ -28,3 +28,5 @@ class MessageHandler(Struct, frozen=True):
     function: NodeId
     by_sender: bool = False
     """Whether `message` is the sender of a signal, such as a model."""
+    passes_on: tuple[SentMessage, ...] = ()
+    """What the function sends for this message alone, as when it unpacks an `Envelope<T>`."""

@@ -16,7 +16,7 @@ from graphlin.core.system.definitions import (
     methods_of,
     short_name,
 )
-from graphlin.core.system.dispatch.findings import MessageHandler, SentMessage
+from graphlin.core.system.dispatch.findings import MessageHandler
 from graphlin.core.system.dispatch.keys import Key, field_keys, is_concrete, message_keys
 from graphlin.core.system.dispatch.rules import DispatchClass, DispatchListen
 from graphlin.core.system.dispatch.senders import sent_by_inherited
@@ -82,7 +82,7 @@ def _taken(context: FileContext, function: Function) -> Values:
     return next((each for each in kinds if each and type(each[0]) is Instance), kinds[0] if kinds else ())
 
 
-def find_handler_classes(context: FileContext) -> Iterator[SentMessage | MessageHandler]:
+def find_handler_classes(context: FileContext) -> Iterator[MessageHandler]:
     """The handlers that are methods of a class which implements a handler's generic interface, or is named like one."""
     rules, file = context.rules.all(DispatchClass), context.file
     for cls, base in _with_bases(context):
@@ -108,7 +108,7 @@ def _with_bases(context: FileContext) -> Iterator[tuple[Class, Class | Foreign]]
 
 def _of_class(
     context: FileContext, rule: DispatchClass, cls: Class, handled: list[Key] | None
-) -> Iterator[SentMessage | MessageHandler]:
+) -> Iterator[MessageHandler]:
     nearest: dict[Key, Function] = {}
     # A method that implements its interface explicitly is no member.
     own = (
@@ -126,5 +126,5 @@ def _of_class(
         cited = next((each for each in (method, cls) if each.file is context.file), None)
         if cited and (handled is None or key in handled):
             origin = context.origin_of(cited.index)
-            yield MessageHandler(origin, (rule.bus, *ids_of([cls])), key, ids_of([method])[0])
-            yield from sent_by_inherited(context, method, origin) if class_around(method) != cls else ()
+            passes_on = tuple(sent_by_inherited(context, method, origin)) if class_around(method) != cls else ()
+            yield MessageHandler(origin, (rule.bus, *ids_of([cls])), key, ids_of([method])[0], passes_on=passes_on)

@@ -24,6 +24,11 @@ def fit(one: Key, other: Key) -> bool:
     return one[: len(other)] == other[: len(one)]
 
 
+def is_class(key: Key) -> bool:
+    """Whether only the class of an emitter is known, and not which of its objects it is."""
+    return bool(key) and key[-1].startswith("class:")
+
+
 def emitter_keys(context: FileContext, emitters: Values) -> list[Key]:
     """Identify the objects through which messages pass. One of which only a library's type is known has no key."""
     return list(dict.fromkeys(key for each in emitters for key in _emitter_keys(context, each)))
@@ -56,7 +61,7 @@ def field_keys(context: FileContext, site: Site, written: Expression | None) -> 
         return []
     classes = (cls for each in holders if type(each) is Class for cls in own_lineage(context, each))
     declaring = (cls for cls in classes if evaluator.project.member(cls.file, cls.definition, field.name) is not None)
-    return [(id, field.name) for id in ids_of(declaring)]
+    return [(f"field:{id}.{field.name}",) for id in ids_of(declaring)]
 
 
 def _making(context: FileContext, site: Site | None) -> Key:

@@ -23,6 +23,7 @@ class DispatchSend(DispatchCall):
     signals: tuple[str, ...] = ()
     to_receiver: bool = False
     prefixed: bool = False
+    ignores: tuple[str, ...] = ()
 
 
 class DispatchListen(DispatchCall):

@@ -21,7 +21,7 @@ from graphlin.core.system.dispatch.sites import (
     located,
 )
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.rules import FIRST, ArgumentPlace
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, matches
 
 
 def sent_by(context: FileContext, rule: DispatchSend, call: DispatchSite) -> Iterator[SentMessage]:
@@ -38,6 +38,7 @@ def sent_by(context: FileContext, rule: DispatchSend, call: DispatchSite) -> Ite
     messages = tuple(_sent_classes(context, site)) if by_class else messages
     keys = tuple(message_keys(context, messages, with_bases=True))
     keys = tuple((f"{prefix[0]}/{key[0]}",) for prefix in prefixes for key in keys) or keys
+    keys = tuple(key for key in keys if not matches(key[0], rule.ignores))
     if by_class and not keys:
         return
     # The project's own bus may hand an object on to any library's.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from graphlin.core.facts.expressions import Attribute
-from graphlin.core.facts.file import Call
+from graphlin.core.facts.file import Call, CallKind
 from graphlin.core.link.calls import passed_at
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Value, Values, merge, trail
 from graphlin.core.system.call_values import flattened
@@ -13,7 +13,7 @@ from graphlin.core.system.definitions import (
     class_or_self,
     short_name,
 )
-from graphlin.core.system.dispatch.keys import Key, emitter_keys, field_keys
+from graphlin.core.system.dispatch.keys import Key, emitter_keys, field_keys, is_class
 from graphlin.core.system.dispatch.rules import OWN, DispatchCall
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, listed
 from graphlin.core.system.packs.rules import ArgumentPlace
@@ -88,11 +88,17 @@ def given_at(context: FileContext, site: Site, place: ArgumentPlace | None) -> V
 def channels_of(context: FileContext, rule: DispatchCall, call: DispatchSite) -> list[Key]:
     """Identify a call's bus: by its rule, else by the object, else by the field that holds the object."""
     if rule.bus:
-        return [(rule.bus,)]
+        # A bus that is mostly injected may also be made by hand, and two such are not the same.
+        made_by_hand = () if rule.by_class else tuple(filter(_is_constructed, call.emitters))
+        return [(rule.bus, *key) for key in emitter_keys(context, made_by_hand) or [()]]
     callee = call.site.call.callee
     written = callee.base if type(callee) is Attribute and callee.name in rule.calls else callee
     made = [] if rule.of_field else emitter_keys(context, call.emitters)
-    return made or field_keys(context, call.site, written)
+    return made + (field_keys(context, call.site, written) if all(map(is_class, made)) else [])
+
+
+def _is_constructed(emitter: Value) -> bool:
+    return type(emitter) is Foreign and emitter.site is not None and emitter.site.call.kind == CallKind.NEW
 
 
 def classes_along(values: Values) -> Iterator[Class]:
