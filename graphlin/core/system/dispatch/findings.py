@@ -28,5 +28,7 @@ class MessageHandler(Struct, frozen=True):
     function: NodeId
     by_sender: bool = False
     """Whether `message` is the sender of a signal, such as a model."""
+    doubtful: bool = False
+    """Whether the function may return at once for this message."""
     passes_on: tuple[SentMessage, ...] = ()
     """What the function sends for this message alone, as when it unpacks an `Envelope<T>`."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 
 from graphlin.core.extract.structs import IMPLEMENTS
-from graphlin.core.facts.expressions import SUBSCRIPTION
+from graphlin.core.facts.expressions import SUBSCRIPTION, Name
 from graphlin.core.facts.file import Trait
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values, merge
 from graphlin.core.system.call_values import argument_values
@@ -29,7 +29,7 @@ from graphlin.core.system.dispatch.sites import (
 )
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.messaging.uses import is_passed
-from graphlin.core.system.packs.rules import matches
+from graphlin.core.system.packs.rules import ArgumentPlace, matches
 
 
 def registered_by(
@@ -41,10 +41,25 @@ def registered_by(
     given = [decorated or given_at(context, site, rule.handler)] if decorated or rule.handler else []
     candidates = (_functions(context, rule.methods, each) for each in reversed(given or argument_values(context, site)))
     for function in next(filter(None, candidates), []):
-        for key in _heard(context, rule, site, function):
-            yield from (
-                MessageHandler(origin, each, key, ids_of([function])[0], bool(rule.sender)) for each in channels
-            )
+        heard = _heard(context, rule, site, function)
+        tested = _tested_senders(context, rule, function) if heard == [()] else []
+        for channel, key in product(channels, heard + tested):
+            doubtful = bool(tested) and not key
+            yield MessageHandler(origin, channel, key, ids_of([function])[0], bool(rule.sender), doubtful)
+
+
+def _tested_senders(context: FileContext, rule: DispatchListen, receiver: Function) -> list[Key]:
+    """The classes that a receiver of all senders picks out itself, as with `issubclass(sender, Order)`."""
+    file, own = receiver.file, receiver.definition
+    parameters = {each.name for each in own.parameters}
+    tests = (
+        Site(file, call)
+        for call in (context.evaluator.project.body(file, own) if rule.class_tests else ())
+        if call.name in rule.class_tests and call.arguments and type(first := call.arguments[0]) is Name
+        if first.name in parameters
+    )
+    classes = (each for test in tests for each in given_at(context, test, ArgumentPlace(1)) if type(each) is Class)
+    return message_keys(context, tuple(classes))
 
 
 def _heard(context: FileContext, rule: DispatchListen, site: Site, handler: Function) -> list[Key]:

@@ -34,7 +34,7 @@ class HandlerIndex:
             if self._share_a_bus(sent, handler) and _share_a_process(
                 self._system, sent.origin.path, handler.origin.path
             ):
-                yield handler, doubtful
+                yield handler, doubtful or handler.doubtful
 
     def is_for_one_caller(self, sent: SentMessage, handler: MessageHandler) -> bool:
         """Whether the sender serves many emitters, as a factory's code does, and the handler listens to just one."""

@@ -31,6 +31,7 @@ class DispatchListen(DispatchCall):
 
     handler: ArgumentPlace | None = None
     methods: tuple[str, ...] = ()
+    class_tests: tuple[str, ...] = ()
 
 
 class DispatchClass(Rule):
