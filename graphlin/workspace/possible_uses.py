@@ -7,12 +7,22 @@ from functools import cache
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.graph.index import RevisionIndex
+from graphlin.core.queries.folding import is_unnamed
 from graphlin.core.queries.hints import hints
 from graphlin.core.queries.results import PossibleUses, TextMatch
-from graphlin.core.queries.text_matches import REMARKS, NameMatch, NameSearch, likeliest, written_name
+from graphlin.core.queries.selectors import holders_of_line
+from graphlin.core.queries.text_matches import (
+    REMARKS,
+    MatchPlace,
+    NameMatch,
+    NameSearch,
+    likeliest,
+    place_of_line,
+    written_name,
+)
 from graphlin.core.render.phrases import counted, first_few
 from graphlin.core.text import decode_text, is_mostly_text, may_hold
-from graphlin.model.graph import Node
+from graphlin.model.graph import Kind, Node
 from graphlin.packs import load_called_by_name
 from graphlin.workspace.quoting import shortened
 from graphlin.workspace.view import WorkspaceView
@@ -66,7 +76,31 @@ def _quoted(view: WorkspaceView, matches: Sequence[NameMatch], names: Sequence[s
         line = "".join(lines_of(match.path)[match.line - 1 : match.line])
         return shortened(line, max(map(line.find, names))) or None
 
-    return [TextMatch(each.path, each.line, text(each), REMARKS[each.place]) for each in matches]
+    return [_text_match(view, each.path, each.line, text(each), each.place) for each in matches]
+
+
+def _text_match(view: WorkspaceView, path: str, line: int, text: str | None, place: MatchPlace) -> TextMatch:
+    holders = (each for each in holders_of_line(view.graph, path, line) if each.kind is not Kind.MODULE)
+    return TextMatch(path, line, text, REMARKS[place], next((it.name for it in holders if not is_unnamed(it)), None))
+
+
+def _has_line_with(content: bytes, words: Sequence[str]) -> bool:
+    if not all(may_hold(content.lower(), word) for word in words):
+        return False
+    text = decode_text(content).lower()
+    return is_mostly_text(text.encode()) and any(all(word in line for word in words) for line in text.split("\n"))
+
+
+def lines_with(view: WorkspaceView, words: Sequence[str]) -> Iterator[TextMatch]:
+    """Find the lines that hold all of some words in small letters, the product's code first. Secrets match nothing."""
+    index, gaps = RevisionIndex(view.graph), view.state.gaps
+    paths = [path for path in view.files() if not _NOT_CODE.search(path)] if view.policy.display_evidence else []
+    holding = [path for path, content in view.contents(paths) if _has_line_with(content, words)]
+    for path in sorted(holding, key=lambda path: place_of_line(index, gaps, path, "")):
+        for number, line in enumerate(view.shown_lines(path), 1):
+            if all(word in line.lower() for word in words):
+                text = shortened(line, line.lower().find(words[0]))
+                yield _text_match(view, path, number, text, place_of_line(index, gaps, path, line))
 
 
 def _hints(view: WorkspaceView, index: RevisionIndex, nodes: Sequence[Node]) -> list[str]:

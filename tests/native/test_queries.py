@@ -130,7 +130,7 @@ def test_constructors_overrides_and_lambdas_are_reached_through_what_runs_them()
 
 def test_impact_explains_each_hit():
     text = text_of_blocks(impact_blocks(impact_of(GRAPH, GAPS, select(GRAPH, SAVE), None)), 0)
-    assert "Used directly by (1)\n  function loop  [worker]  worker/main.py:1  calls Base.save > save\n" in text
+    assert "Used directly by (1)\n  function loop  [worker]  worker/main.py:1  calls Base.save > Store.save\n" in text
     assert "  table votes  [db]  worker/main.py:21\n    reads: function tally  [result]  result/[id].js:41\n" in text
     assert "Parts involved: worker" in text
     reached = text_of_blocks(impact_blocks(impact_of(GRAPH, GAPS, select(GRAPH, TABLE), None)), 0)

@@ -140,6 +140,13 @@ def test_find_takes_words_in_any_order_and_puts_tests_last(inn):
     assert [each.name for each in inn("find", text="book").nodes] == ["book", "book.py", "hold"]
 
 
+def test_find_falls_back_on_lines_of_text_in_which_a_secret_matches_nothing(inn):
+    [match] = inn("find", text="Token log.write").text_matches
+    assert (match.path, match.within) == ("inn/rooms.py", "audit")
+    assert not inn("find", text=SECRET[:12]).text_matches
+    assert not inn("find", text="HANDLER=").text_matches
+
+
 def test_show_folds_a_nameless_function_into_its_holder_and_quotes_redacted_lines(inn):
     text = text_of_blocks(shown_blocks(inn("show", selector="hold", source=True)), 0)
     assert "  2 | def hold():\n  3 |     pass\n" in text

@@ -16,7 +16,7 @@ def _look_up(project: Project, args: Namespace) -> None:
     refresh = start_refresh(project)
     # These take 100 ms to import, which pass while the daemon looks at the files.
     from graphlin.cli.asking import ask
-    from graphlin.core.render.lookups import found_blocks, impact_blocks, shown_blocks
+    from graphlin.core.render.lookups import found_blocks, impact_blocks, mentions_blocks, shown_blocks
     from graphlin.core.render.sections import text_of_blocks
     from graphlin.workspace.usecases.queries import FIND, IMPACT, SHOW, FindParams, ImpactParams, ShowParams
 
@@ -31,6 +31,8 @@ def _look_up(project: Project, args: Namespace) -> None:
         print_answer(args, found, lambda answer: text_of_blocks(found_blocks(answer), 0))
         if not found.nodes:
             say(f"Nothing on the map matches {' '.join(args.text)!r}")
+            for line in text_of_blocks(mentions_blocks(found), 0).splitlines():
+                say(line)
 
 
 def from_root(project: Project, selector: str) -> str:

@@ -59,6 +59,8 @@ class TextMatch:
     """The line, redacted. None if a privacy switch hides it."""
     remark: str
     """What kind of place it is, such as "test" or "comment". Empty for the product's code."""
+    within: str | None = None
+    """The name of the definition that holds the line."""
 
 
 @frozen
@@ -83,6 +85,9 @@ class Found:
     revision: int
     nodes: Sequence[NodeSummary]
     more: bool
+    text_matches: Sequence[TextMatch] = ()
+    """If no node matches, the first lines that hold every word."""
+    more_text_matches: bool = False
 
 
 @frozen

@@ -10,8 +10,8 @@ from pathspec import GitIgnoreSpec
 
 from graphlin.core.graph.reader import GraphReader
 from graphlin.model.errors import UserError
-from graphlin.model.graph import Kind, Node, is_anonymous
-from graphlin.model.ids import NodeId
+from graphlin.model.graph import DEFINITION_KINDS, Kind, Node, is_anonymous
+from graphlin.model.ids import NodeId, node_id
 
 MAX_SELECTOR_LENGTH = 2_000
 _KINDS = {kind.value: kind for kind in Kind}
@@ -32,8 +32,8 @@ def select(graph: GraphReader, selector: str) -> Sequence[Node]:
         return _sorted((*found, *(each for each in _by_host(graph, pattern) if each not in found)))
     if colon and prefix in _KINDS:
         return _by_name(graph.nodes_of_kind(_KINDS[prefix]), pattern)
-    if (place := _PLACE.fullmatch(selector)) and (found := _by_line(graph, place[1], int(place[2]))):
-        return found
+    if (place := _PLACE.fullmatch(selector)) and (found := holders_of_line(graph, place[1], int(place[2]))):
+        return found[:1]
     is_glob = any(mark in selector for mark in "*?[")
     candidates = graph.search("" if is_glob else selector, graph.node_count)
     # A job or a command mostly bears the name of its function or its program, which is what that name means.
@@ -110,16 +110,18 @@ def _by_path(graph: GraphReader, pattern: str) -> list[Node]:
     return _sorted(found)
 
 
-def _by_line(graph: GraphReader, path: str, line: int) -> list[Node]:
-    """Find the innermost definition that holds a line or, failing that, its file."""
+def holders_of_line(graph: GraphReader, path: str, line: int) -> list[Node]:
+    """List the definitions that hold a line, innermost first, and then its file."""
+    nodes = list(filter(None, [graph.node(node_id("module", path.removeprefix("./")))]))
+    for node in nodes:
+        nodes += (child for child in graph.children(node.id) if child.kind in DEFINITION_KINDS)
     holders = [
-        (span.end_line - span.start_line, node.kind is Kind.MODULE, -len(node.id), node.id, node)
-        for node in _by_path(graph, path)
+        (span.end_line - span.start_line, node.kind is Kind.MODULE, node.kind is Kind.CONSTANT, -len(node.id), node.id)
+        for node in nodes
         for span in node.evidence
-        if node.kind in (Kind.MODULE, Kind.CLASS, Kind.FUNCTION) and span.path == path.removeprefix("./")
-        if span.start_line and span.end_line and span.start_line <= line <= span.end_line
+        if span.path == node.path and span.start_line and span.end_line and span.start_line <= line <= span.end_line
     ]
-    return [min(holders, key=lambda holder: holder[:-1])[-1]] if holders else []
+    return list(filter(None, (graph.node(id) for *_, id in sorted(holders))))
 
 
 def _sorted(nodes: Iterable[Node]) -> list[Node]:

@@ -18,6 +18,7 @@ from graphlin.model.graph import DEFINITION_KINDS, Evidence, Kind, Node, is_anon
 from graphlin.model.ids import node_id
 
 _COMMENT = re.compile(r"\s*(?://|/\*|\*|#(?![\[!])|<!--|--\s|\{#)")
+_TEMPLATES = (".html", ".vue", ".svelte", ".razor", ".cshtml", ".xaml", ".jinja", ".j2", ".tmpl")
 _PROSE = (".md", ".rst", ".adoc")
 _WORD_START = re.compile(r"(?<=[A-Za-z0-9]_)(?=[A-Za-z])|(?<=[a-z])(?=[A-Z])")
 _AS_DATA = r"""['"`]{0}['"`]|(?i:from|into|update|join|table)\s+(?:\w+\.)?{0}\b"""
@@ -78,8 +79,8 @@ class NameSearch:
         is_data = node.kind in (Kind.TABLE, Kind.TOPIC)
         self._whole = re.compile(_AS_DATA.format(word) if is_data else rf"{word}(?<![\w$]{word})(?![\w$])")
         is_member = node.kind in DEFINITION_KINDS and "." in node.name and name == short_name(node)
-        before = r"""[.:>#'"`]""" if is_member else r"(?<!\.)" if node.kind in DEFINITION_KINDS else r"""['"`/\s.]"""
-        self._alike = re.compile(rf"""{before}{word}(?![\w$]|['"]\s*:| ?=[^=])""")
+        before = "[.:>#]" if is_member else r"(?<!\.)" if node.kind in DEFINITION_KINDS else r"""['"`/\s.]"""
+        self._alike = re.compile(rf"""{before}{word}(?![\w$]|['"]\s*:| ?=[^=])|['"`]{word}['"`](?!\s*:)""")
         self._quoted = re.compile(rf"""['"`/]{word}['"`]""")
         self._called = re.compile(rf"{word}\s*\(")
         starts = _WORD_START.finditer(name) if node.kind is Kind.FUNCTION else ()
@@ -99,7 +100,7 @@ class NameSearch:
             line = lines[number - 1]
             is_call = is_unresolved and bool(self._called.search(line))
             is_unlike = not (self._quoted.search(line) if is_foreign else is_call or self._alike.search(line))
-            place = self._place(path, line)
+            place = place_of_line(self._index, self._gaps, path, line)
             if place is not MatchPlace.COMMENT or path != self._node.path:
                 yield NameMatch(place, is_unlike, not is_call, is_far, path, number)
         for found in self._built.finditer(text) if self._built and not is_far else ():
@@ -146,15 +147,16 @@ class NameSearch:
         bases = (self._index.node(edge.target) for node in classes for edge in graph.edges_from(node.id))
         return {self._node.path, *users, *(base.path for base in bases if base)}
 
-    def _place(self, path: str, line: str) -> MatchPlace:
-        gaps, module = self._gaps.get(path, FileGaps()), self._index.node(node_id("module", path))
-        if path.endswith(_PROSE) or _COMMENT.match(line):
-            return MatchPlace.COMMENT
-        if gaps.skipped:
-            return MatchPlace.SKIPPED
-        if self._index.is_in_test(module.id) if module else kind_by_name(path) in TEST_KINDS:
-            return MatchPlace.TEST
-        return MatchPlace.CODE if module and gaps.is_read else MatchPlace.UNPARSED
+
+def place_of_line(index: RevisionIndex, all_gaps: Mapping[str, FileGaps], path: str, line: str) -> MatchPlace:
+    gaps, module = all_gaps.get(path, FileGaps()), index.node(node_id("module", path))
+    if path.endswith(_PROSE) or _COMMENT.match(line):
+        return MatchPlace.COMMENT
+    if gaps.skipped:
+        return MatchPlace.SKIPPED
+    if index.is_in_test(module.id) if module else kind_by_name(path) in TEST_KINDS:
+        return MatchPlace.TEST
+    return MatchPlace.CODE if module and gaps.is_read else MatchPlace.UNPARSED
 
 
 def likeliest(matches: Collection[NameMatch], most: int) -> list[NameMatch]:
@@ -163,7 +165,7 @@ def likeliest(matches: Collection[NameMatch], most: int) -> list[NameMatch]:
 
     def rank(match: NameMatch) -> tuple[bool, bool, NameMatch]:
         seen[match.path] += 1
-        is_idle = len(matches) > _COMMON and match.place is MatchPlace.CODE and match.is_no_call and match.is_far
+        is_idle = len(matches) > _COMMON and match.is_no_call and not match.path.endswith(_TEMPLATES)
         return match.place > MatchPlace.PREFIX or match.is_unlike or is_idle, seen[match.path] > 2, match
 
     ranked = enumerate(sorted(map(rank, sorted(matches)))[:most])

@@ -85,11 +85,10 @@ def _nothing(impact: results.Impact) -> str:
 
 def _hit(hit: results.Affected, nodes: Mapping[NodeId, NodeSummary]) -> str:
     """Describe an affected node, with the names on its way to the change and the line of the first step."""
-    first, *further = (nodes[id] for id in hit.chain)
-    names = [
-        first.name,
-        *(each.name.rpartition(".")[2] if each.kind is Kind.FUNCTION else each.name for each in further),
-    ]
+    names: list[str] = []
+    for step in (nodes[id] for id in hit.chain):
+        short = step.name.rpartition(".")[2]
+        names.append(short if names and step.kind is Kind.FUNCTION and not names[-1].endswith(short) else step.name)
     if len(names) > _MAX_NAMED_STEPS:
         names[2:-1] = [f"({len(names) - 3} more)"]
     node, way = hit.node, f"{hit.reason} {' > '.join(names)}"
@@ -194,13 +193,21 @@ def _links(
         yield Listed(_PASSIVE.get(relation, f"{active}, from") if are_incoming else active, list(map(describe, group)))
 
 
+def mentions_blocks(found: results.Found) -> list[Block]:
+    """Lay out the lines that hold the words of a search which found no node."""
+    more = "; there are more" if found.more_text_matches else ""
+    return [Listed(f"Text matches, which are not on the map{more}", list(map(_text_match, found.text_matches)))]
+
+
+def _text_match(match: results.TextMatch) -> list[str]:
+    within, remark = f"in {match.within}" if match.within else "", f"({match.remark})" if match.remark else ""
+    return [columns(place_of(match.path, match.line), within, remark, match.text or "")]
+
+
 def _possible_uses(possible: results.PossibleUses) -> Iterator[Block]:
     matches, count = possible.text_matches, possible.text_match_count
     share = f"the likeliest {len(matches)} of {count:,}" if count > len(matches) else str(count)
-    entries = [
-        [columns(place_of(each.path, each.line), f"({each.remark})" if each.remark else "", each.text or "")]
-        for each in matches
-    ]
+    entries = list(map(_text_match, matches))
     yield Listed(f"Text matches that no edge explains, which may be uses or namesakes ({share})", entries)
     notes = [*possible.hints, *possible.gaps]
     if possible.searched_files and not count:

@@ -1,6 +1,6 @@
 """The MCP tools by which an agent searches the map, inspects a node, sees what depends on it, and reviews changes."""
 
-from graphlin.core.render.lookups import impact_blocks, shown_blocks
+from graphlin.core.render.lookups import impact_blocks, mentions_blocks, shown_blocks
 from graphlin.core.render.queries import mentioned
 from graphlin.core.render.reviews import diff_text
 from graphlin.core.render.sections import PAGE_BREAK, first_page_and_rest
@@ -27,7 +27,8 @@ def find(connection: AgentConnection, arguments: Arguments) -> list[str]:
         raise UserError(f"There is no such kind; choose from {', '.join(Kind)}")
     found = connection.ask(FIND, FindParams(arguments["text"], arguments.get("kind"), _MOST))
     if not found.nodes:
-        return ["Nothing on the map matches. It holds names and paths, not the text of files; try fewer words."]
+        nothing = "Nothing on the map matches. It holds no fields, enum members, variables or strings."
+        return first_page_and_rest([nothing, *mentions_blocks(found)], PAGE_CHARACTERS - 1)
     more = ["", f"More than {_MOST} match; give a longer text, or a kind."] if found.more else []
     lines = [*map(mentioned, found.nodes), *more]
     return [*lines[:_FIRST_FOUND], PAGE_BREAK, *lines[_FIRST_FOUND:]] if len(lines) > _FIRST_FOUND else lines

@@ -1,5 +1,6 @@
 """Handles requests to search the map, describe a node, and list what depends on one. Late imports save 25 ms."""
 
+from itertools import islice
 from typing import Annotated
 
 from attrs import evolve, frozen
@@ -9,6 +10,8 @@ from graphlin.core.queries.results import Found, Impact, Shown
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Kind
 from graphlin.workspace.usecases import Question, View
+
+_MAX_LINES = 20
 
 
 @frozen
@@ -38,7 +41,16 @@ def _find(view: View, params: FindParams) -> Found:
     if params.kind not in (None, *Kind):
         raise UserError(f"There is no kind {params.kind!r:.100}; choose from {', '.join(Kind)}")
     kind = Kind(params.kind) if params.kind else None
-    return find(view.graph, params.text, params.limit or view.graph.node_count, kind)
+    found, words = (
+        find(view.graph, params.text, params.limit or view.graph.node_count, kind),
+        params.text.lower().split(),
+    )
+    if found.nodes or kind or not words:
+        return found
+    from graphlin.workspace.possible_uses import lines_with
+
+    matches = list(islice(lines_with(view, words), _MAX_LINES + 1))
+    return evolve(found, text_matches=matches[:_MAX_LINES], more_text_matches=len(matches) > _MAX_LINES)
 
 
 def _show(view: View, params: ShowParams) -> Shown:

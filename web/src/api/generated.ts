@@ -733,6 +733,7 @@ export interface TextMatch {
   line: number;
   text: string | null;
   remark: string;
+  within: string | null;
 }
 
 /** graphlin.model.activity */
