@@ -185,7 +185,7 @@ def test_a_place_or_a_path_as_the_shell_completes_it_is_a_selector(project):
     for selector, id in {
         f"{file}:5": f"function:{file}#Cart.total",
         "cart/price.py:3": f"class:{file}#Cart",
-        f"{project.root}/{file}:1": f"module:{file}",
+        f"{project.root}/{file}:1": f"constant:{file}#RATE",
         "cart/": "folder:shop/cart",
     }.items():
         (match,) = project.json("show", selector, "--format", "json", cwd=inside)["matches"]
