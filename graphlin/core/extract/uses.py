@@ -21,7 +21,18 @@ from graphlin.core.facts.expressions import (
     Text,
     This,
 )
-from graphlin.core.facts.file import Binding, Call, CallKind, Constant, Definition, NameUse, Trait, UseKind, member_key
+from graphlin.core.facts.file import (
+    GETTER,
+    Binding,
+    Call,
+    CallKind,
+    Constant,
+    Definition,
+    NameUse,
+    Trait,
+    UseKind,
+    member_key,
+)
 from graphlin.core.limits import Limit
 from graphlin.model.graph import Kind
 
@@ -187,7 +198,8 @@ class UseTable:
             outer, _, name = each.name.rpartition(".")
             parent = None if each.parent == MODULE else self._definitions[each.parent]
             is_local = parent is not None and not parent.traits & Trait.CLASS and parent.name == outer
-            if each.traits & Trait.GETTER or (outer and not is_local and not each.traits & Trait.ANONYMOUS):
+            may_be_fixture = len(each.parameters) > 1 and each.parameters[1].called_in  # `db: ({}, use) => use(…)`
+            if (may_be_fixture or (outer and not is_local)) and not each.traits & Trait.ANONYMOUS:
                 names.append(name)
         for binding in self._bindings:
             if binding.constant and "." in binding.constant.name:
@@ -195,7 +207,12 @@ class UseTable:
             elif binding.constant and type(record := self._value_of(binding)) is Record:  # `api = { load, save }`
                 pairs = zip(record.keys, record.values, strict=True)
                 names += [value.name for key, value in pairs if type(value) is Name and value.name == key]
-        return ((member_key(name), "") for name in dict.fromkeys(names))
+        getters = [each.name.rpartition(".")[2] for each in self._definitions if each.traits & Trait.GETTER]
+        getters += (
+            call.name for call in self._calls if call.kind == CallKind.IMPLICIT and type(call.callee) is Defined
+        )
+        entries = dict.fromkeys(names, "") | dict.fromkeys(filter(None, getters), GETTER)
+        return ((member_key(name), entry) for name, entry in entries.items())
 
 
 def _named_by(call: Call) -> Expression | None:

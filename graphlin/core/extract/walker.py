@@ -15,6 +15,7 @@ from graphlin.core.extract.closures import add_earlier_values
 from graphlin.core.extract.flows import trace_calls
 from graphlin.core.extract.labels import Label, label_of
 from graphlin.core.extract.loops import is_endless
+from graphlin.core.extract.overrides import override_keys
 from graphlin.core.extract.path_tests import PathTests
 from graphlin.core.extract.request_tests import add_request_tests
 from graphlin.core.extract.scopes import Scope, Scopes
@@ -410,6 +411,12 @@ class Walker:
         )
         return Result(len(self.calls) - 1)
 
+    def run_on_access(self, function: Defined, name: str, at: Node) -> Result:
+        """The value of a member whose reading or setting runs a function that is not itself declared as a getter."""
+        result = self.call(at, function, kind=CallKind.IMPLICIT)
+        self.calls[result.call].name = redact_name(name, may_be_generated=True)
+        return result
+
     def credit_calls(self, first: int, bearer: int) -> None:
         """Give a definition the calls in its decorators or signature: this scope's, from the one numbered `first`."""
         for call in self.calls[first:]:
@@ -493,6 +500,7 @@ class Walker:
         for name, stores in self.stores.items():
             if name != KEYED and any(type(self.bindings[each.binding].value) in _MAY_BE_CODE for each in stores):
                 self.provides.append((store_key(name), self.path))
+        self.provides += ((key, self.path) for key in override_keys(self.definitions, self.bindings, self.calls))
         return replace(
             blank,
             namespace=self.namespace,

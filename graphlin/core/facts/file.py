@@ -82,6 +82,10 @@ class UseKind:
     """It is a function that is written where it is used, such as in an object literal."""
 
 
+GETTER = "getter"
+"""The entry under a `member_key` which says that reading some member of that name runs code."""
+
+
 def member_key(name: str) -> str:
     """The key of the index which says that an attribute of this name may be a definition, such as a getter."""
     return f"member:{name}"
@@ -156,6 +160,11 @@ class Binding(_Fact, omit_defaults=True):
 def store_key(name: str) -> str:
     """The key of the index that lists the files which assign to an attribute of this name."""
     return f"store:{name}"
+
+
+def override_key(base: str, name: str) -> str:
+    """The key of the index that lists the files in which a subclass of a class of this name assigns to a field."""
+    return f"store:{base}.{name}"
 
 
 class AttributeStore(_Fact):

@@ -45,7 +45,7 @@ _LIKELY_TEST = re.compile(
     r"(^|/)(tests|testdata|mocks|e2e|cypress|[\w.]+\.\w*Tests?|(Unit|Integration|Functional)Tests)/"
     r"|(^|(^|/)src/)(test|spec)/|/(test|spec)/.*(?<!\.py)$"
     r"|(^|/)((test|mock)_[^/]*|tests)\.py$|(^|/)mock_[^/]*\.go$"
-    r"|_(test|mock)\.(py|go)$|\.spec\.[cm]?[jt]sx?$"
+    r"|_(test|mock)\.(py|go)$|(\.(?!(la|con|pro|at)test)\w*|[_-])(test|spec)(-d)?\.[cm]?[jt]sx?$"
     r"|(^|/)tests\.rs$|[a-z]Tests?\.(java|cs)$"
 )
 _TEST_WORD = re.compile("[Tt]est|mock|spec|e2e|cy|stories|fixtures")

@@ -169,6 +169,8 @@ class Calls:
             own = own.closure
         if own is None or own.site is None:
             default = evaluator.evaluate(file, parameter.default, frame)
+            if default and parameter.declared is None:
+                default = merge([evaluator.formulas.injected(default[0]), default])
             return default or self._from_context(file, function, position, frame)
         index = position + own.shift
         if index < 0:

@@ -153,6 +153,7 @@ class _Links:
                 elif all((source, each, target) not in self._table for each in (relation, Relation.CALLS)):
                     self._mentions[source, target] = kind != UseKind.INLINE
                 self._table.add(source, relation, target, cited(line, line), is_doubtful, kind == UseKind.TYPE)
+            self.calls.unresolved.update(names.unresolved)
         finally:
             names.release()
 

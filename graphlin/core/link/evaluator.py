@@ -29,7 +29,6 @@ from graphlin.core.link.values import (
     Function,
     Instance,
     Literal,
-    Module,
     Site,
     Values,
     code_in,
@@ -170,7 +169,9 @@ class Evaluator:
                 values = self.annotated(file, binding.decorators, values)
             if binding.constant and binding.owner == MODULE:
                 memo[binding] = values
-                values = unless_assigned_outside(self, Module(file), binding.constant.name, values)
+                values = unless_assigned_outside(
+                    self, self.resolver(file.language).holder_of_variables(file), binding.constant.name, values
+                )
             memo[binding] = values
         return values
 

@@ -12,6 +12,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
+from msgspec.structs import replace
+
 from graphlin.core.facts.expressions import Items, Known, Record
 from graphlin.core.facts.file import Call, CallKind
 from graphlin.core.link import containers
@@ -21,7 +23,7 @@ from graphlin.core.link.values import Foreign, Function, Literal, Site, Value, V
 if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator
 
-_TERM = re.compile(r"arg\d|last|type0|held|provided|unknown")
+_TERM = re.compile(r"arg\d|last|type0|held|callee|provided|unknown")
 
 
 class CallFormulas(Protocol):
@@ -30,6 +32,7 @@ class CallFormulas(Protocol):
     gives: str
     holds: str
     runs: str
+    injects: str
     passes: tuple[str, ...]
     curried: bool
 
@@ -57,7 +60,7 @@ def _is_valid(formula: ast.expr | None) -> bool:
             return _is_valid(base)
         case ast.Call(ast.Name("each"), [base, ast.Constant(str())], []):
             return _is_valid(base)
-        case ast.Call(ast.Name("held_by" | "instance" | "typed"), [base], []):
+        case ast.Call(ast.Name("held_by" | "instance" | "typed" | "getters" | "fixtures" | "yielded"), [base], []):
             return _is_valid(base)
         case ast.Call(callee, arguments, []):
             return all(map(_is_valid, (callee, *arguments)))
@@ -92,6 +95,12 @@ class Formulas:
         rule = self.find(callee.name)
         return self._apply(rule.passes[position], callee, site) if rule and position < len(rule.passes) else ()
 
+    def injected(self, default: Value) -> Values:
+        """What a library passes for a parameter whose default is the result of one of its calls."""
+        if type(default) is not Foreign or default.site is None or type(callee := default.via) is not Foreign:
+            return ()
+        return self._apply(rule.injects, callee, default.site) if (rule := self.find(callee.name)) else ()
+
     def reads_store(self, value: Value) -> bool:
         """Whether a value is a library's function that gives what a store holds, as the `get` of Zustand does."""
         return type(value) is Foreign and (rule := self.find(value.name)) is not None and rule.gives == "held"
@@ -108,6 +117,8 @@ class Formulas:
         match formula:
             case ast.Name("held"):
                 return self._held((callee,))
+            case ast.Name("callee"):
+                return (callee,)
             case ast.Name("provided"):
                 return resolver.provided(site)
             case ast.Name("type0"):
@@ -126,7 +137,15 @@ class Formulas:
                 made = (each for each in of(base) if type(each) is Foreign and each.arguments)
                 return merge(instantiate(resolver, each.arguments[0]) for each in made)
             case ast.Call(ast.Name("each"), [base, ast.Constant(str(name))]):
-                return tuple(self._each(each, name) for each in of(base) if type(each) is Literal)
+                return self._mapped(of(base), lambda _, field: self._member(field, name) or field)
+            case ast.Call(ast.Name("getters"), [base]):
+                return self._mapped(of(base), _as_getters)
+            case ast.Call(ast.Name("fixtures"), [base]):
+                return self._mapped(of(base), lambda _, field: merge(map(self._fixture, field)))
+            case ast.Call(ast.Name("yielded"), [base]):
+                return merge(
+                    containers.items(evaluator, resolver, it) if _is_generator(it) else (it,) for it in of(base)
+                )
             case ast.Call(function, arguments):
                 return self._called(of(function), [*map(of, arguments)], site)
             case ast.BoolOp(ast.Or(), options):
@@ -169,12 +188,27 @@ class Formulas:
         found = self._evaluator.members.of_all(bases, name)
         return tuple(each for each in found if not (type(each) is Foreign and each.via in bases))
 
-    def _each(self, record: Literal, name: str) -> Literal:
-        """The record, with each field that has a member of this name replaced by that member."""
-        keys = tuple(filter(None, record.expression.keys)) if type(record.expression) is Record else ()
-        fields = (containers.field(self._evaluator, record, key) or () for key in keys)
-        values = tuple(Known(self._member(each, name) or each) for each in fields)
-        return Literal(record.file, Record(keys, values, (Known((record,)),)))
+    def _mapped(self, records: Values, change: Callable[[str, Values], Values]) -> Values:
+        """The records, with each field replaced by what `change` gives for its key and its values."""
+        found = []
+        for record in (each for each in records if type(each) is Literal):
+            keys = tuple(filter(None, record.expression.keys)) if type(record.expression) is Record else ()
+            values = tuple(Known(change(key, containers.field(self._evaluator, record, key) or ())) for key in keys)
+            found.append(Literal(record.file, Record(keys, values, (Known((record,)),))))
+        return tuple(found)
+
+    def _fixture(self, written: Value) -> Values:
+        """A fixture's function, and what that hands to its second parameter. It may be the first item of a list."""
+        evaluator = self._evaluator
+        if laid := containers.laid_out(evaluator, written):
+            written = next((each for each in evaluator.evaluate(*laid[0]) if type(each) is Function), written)
+        if type(written) is not Function:
+            return (written,)
+        calls = (at for each in evaluator.project.flows(written.file, written.definition)[1:2] for at in each.called_in)
+        return (
+            *merge(evaluator.calls.argument(Site(written.file, written.file.calls[at]), 0) for at in calls),
+            written,
+        )
 
     def _called(self, functions: Values, arguments: list[Values], site: Site) -> Values:
         """What functions return for these arguments. Given none, their parameters hold what they do anyway."""
@@ -182,3 +216,11 @@ class Formulas:
         call = Call(None, given, None, own.owner, own.start_line, own.end_line, CallKind.IMPLICIT)
         at = Site(site.file, call, site.frame) if arguments else None
         return merge([self._evaluator.calls.returned(each, at) for each in functions if type(each) is Function])
+
+
+def _as_getters(key: str, field: Values) -> Values:
+    return tuple(replace(each, read_as=key) if type(each) is Function else each for each in field)
+
+
+def _is_generator(value: Value) -> bool:
+    return type(value) is Literal and type(value.expression) is Items and not value.expression.ordered

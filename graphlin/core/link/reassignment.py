@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from graphlin.core.facts.expressions import Attribute, Index, Result, This
-from graphlin.core.facts.file import Binding, FileFacts, Trait, store_key
+from graphlin.core.facts.file import Binding, FileFacts, Trait, override_key, store_key
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.limits import Limit
 from graphlin.core.link.values import (
+    Class,
     Function,
     Instance,
     Value,
@@ -63,7 +64,9 @@ def unless_assigned_outside(evaluator: Evaluator, holder: Value, name: str, valu
     for each in values:
         is_object = type(each) is Instance and each.site
         if is_object or (type(each) is Function and each.definition.name.rpartition(".")[2] != name):
-            return unless_replaced(values, list(_assignments(evaluator, holder, name)))
+            return unless_replaced(
+                values, [*_assignments(evaluator, holder, name), *_in_subclasses(evaluator, holder, name)]
+            )
     return values
 
 
@@ -83,6 +86,22 @@ def _assignments(evaluator: Evaluator, holder: Value, name: str) -> Iterator[Ass
             binding, bases = file.bindings[store.binding], evaluator.evaluate(file, store.base)
             if any(_may_be(surely(each), holder) for each in bases) and not is_inline_test(file, binding.owner):
                 yield Assignment(file, binding, evaluator.binding(file, store.binding, None))
+
+
+def _in_subclasses(evaluator: Evaluator, holder: Value, name: str) -> Iterator[Assignment]:
+    """What direct subclasses assign to a field, where the object was not seen to be made and so may be of any."""
+    if type(holder) is not Instance or holder.site:
+        return
+    project, base = evaluator.project, holder.cls.definition
+    for file in map(
+        project.file, ASSIGNING_FILES.cut(project.lookup(override_key(base.name.rpartition(".")[2], name)))
+    ):
+        if file is None or not project.is_product(file):
+            continue
+        for index, definition in enumerate(project.whole(file).definitions):
+            own = project.member(file, definition, name)
+            if own and not is_inline_test(file, index) and base in code_in(evaluator.members.bases(Class(file, index))):
+                yield from (Assignment(file, file.bindings[at], evaluator.binding(file, at, None)) for at in own)
 
 
 def _may_be(one: Value, other: Value) -> bool:

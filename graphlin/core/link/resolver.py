@@ -177,6 +177,10 @@ class Resolver:
         """What a framework passes for a parameter, as pytest passes the value of the fixture of that name."""
         return ()
 
+    def holder_of_variables(self, file: FileFacts) -> Value:
+        """The value through which other files assign to a file's top-level variables."""
+        return Module(file)
+
     def module_member(self, module: Module, name: str) -> Values:
         return self.evaluator.export(module.file, name) or ()
 

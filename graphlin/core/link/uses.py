@@ -1,5 +1,6 @@
 """Finds the definitions that a file names without calling them, and the getters and setters that it runs."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, partial
 
@@ -16,7 +17,7 @@ from graphlin.core.facts.expressions import (
     Role,
     Typed,
 )
-from graphlin.core.facts.file import Binding, CallKind, FileFacts, NameUse, Trait, UseKind, member_key
+from graphlin.core.facts.file import GETTER, Binding, CallKind, FileFacts, NameUse, Trait, UseKind, member_key
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.injection import named_by_alias
 from graphlin.core.link.members import Lineage, Members
@@ -72,16 +73,20 @@ class NameEvaluator(Evaluator):
     def __init__(self, full: Evaluator, modules_behind: ModulesBehind) -> None:
         super().__init__(full.project, full.languages, None, full.pack_knowledge)
         self._full, self._modules_behind = full, modules_behind
-        self._may_be_member = cache(lambda name, project=full.project: bool(project.lookup(member_key(name))))
+        self._listed_as = cache(lambda name, project=full.project: project.lookup(member_key(name)))
         self.members = _NamedMembers(self, full.members)
+        self.unresolved: Counter[str] = Counter()
+        """How often the name of a getter is read on an object of which nothing is known."""
 
     def spend(self, steps: int) -> None:
         self._full.spend(steps)
 
     def evaluate(self, file: FileFacts, expression: Expression | None, frame: Frame | None = None) -> Values:
-        if type(expression) is Result:  # An object literal's getter is recorded as an implicit call.
+        if type(expression) is Result:  # A getter outside a class's own methods is recorded as an implicit call.
             call = file.calls[expression.call]
-            expression = call.callee if call.kind == CallKind.IMPLICIT and type(call.callee) is Defined else None
+            if call.kind == CallKind.IMPLICIT and type(call.callee) is Defined:
+                return (Function(file, call.callee.definition, read_as=call.name),)
+            return ()
         return () if type(expression) in (Argument, Typed) else super().evaluate(file, expression)
 
     def export(self, file: FileFacts, name: str) -> Values | None:
@@ -156,9 +161,11 @@ class NameEvaluator(Evaluator):
                 found = (self.members.of(Module(each), step.name) for each in self._modules_behind(first.name))
                 values = next(filter(None, found), ()) or self.members.of(first, step.name)
             else:
-                values = () if is_called else self._member(file, step)
+                values = () if is_called else self._member(file, step, len(use.places))
             for named, target, is_doubtful in _targets(values) if values else ():
-                if type(named) is Function and named.definition.traits & (Trait.GETTER | Trait.SETTER):
+                if type(named) is Function and (
+                    named.read_as or named.definition.traits & (Trait.GETTER | Trait.SETTER)
+                ):
                     if type(step) is not Name or not step.bindings:  # Unlike the `size` of `@size.setter`.
                         yield step, use.kind != UseKind.TYPE, named, target, is_doubtful
                 elif type(named) is NamedValue or not is_called:
@@ -166,19 +173,25 @@ class NameEvaluator(Evaluator):
 
     def _field_or_class(self, file: FileFacts, name: Name) -> Values:
         """The definitions that a bare name means, in a language where it may as well be a field of `this`."""
-        if not name.name[:1].isupper() and not self._may_be_member(name.name):
+        if not name.name[:1].isupper() and not self._listed_as(name.name):
             return ()
         found = self.evaluate(file, name)
         return tuple(each for each in found if not isinstance(each, Named) or _short_name(each) == name.name)
 
-    def _member(self, file: FileFacts, attribute: Attribute) -> Values:
+    def _member(self, file: FileFacts, attribute: Attribute, places: int) -> Values:
         """The definitions that an attribute names. Its base is evaluated only if some definition has that name."""
         name = attribute.name.removeprefix(SETTER)
-        if not self._may_be_member(name):
+        if not self._listed_as(name):
             return ()
         values, rows = self._full.evaluate(file, attribute.base), self._full.rows
         objects = (each if type(each) is not Foreign else rows.instance(each) if rows else None for each in values)
         bases = tuple(filter(None, objects))
+        if (
+            not bases
+            and GETTER in self._listed_as(name)
+            and not any(type(it) is Foreign and it.certain for it in values)
+        ):
+            self.unresolved[name] += places
         if attribute.role:
             found = self.resolver(file.language).member_in_role(file, bases, attribute) if bases else ()
         else:
@@ -200,7 +213,7 @@ def _is_alias(file: FileFacts, binding: Binding, values: Values) -> bool:
         return True
     return bool(values) and all(
         type(each) in (Class, Module, Namespace)
-        or (type(each) is Function and not each.definition.traits & Trait.GETTER)
+        or (type(each) is Function and not (each.read_as or each.definition.traits & Trait.GETTER))
         or (type(each) is NamedValue and each.kind is Kind.FUNCTION)
         for each in values
     )
@@ -220,4 +233,6 @@ def named_id(named: Named) -> NodeId:
 
 
 def _short_name(named: Named) -> str:
+    if type(named) is Function and named.read_as:
+        return named.read_as
     return (named.name if isinstance(named, NamedValue) else named.definition.name).rpartition(".")[2]

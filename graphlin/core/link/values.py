@@ -85,6 +85,8 @@ class Function(Struct, frozen=True):
     """How many leading parameters were given values beforehand."""
     doubtful: bool = False
     """It is only a possibility, as is one of several that an unknown key picks from."""
+    read_as: str = ""
+    """The name of a member whose reading runs it, though it is declared as no getter, as with `size = property(f)`."""
 
     @property
     def definition(self) -> Definition:

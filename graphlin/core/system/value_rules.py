@@ -10,10 +10,11 @@ class ValueRule(CallRule):
     gives: str = ""
     holds: str = ""
     runs: str = ""
+    injects: str = ""
     passes: tuple[str, ...] = ()
     curried: bool = False
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()
-        for formula in filter(None, (self.gives, self.holds, self.runs, *self.passes)):
+        for formula in filter(None, (self.gives, self.holds, self.runs, self.injects, *self.passes)):
             parse_formula(formula)

@@ -337,6 +337,8 @@ class GoWalker(GoExpressionWalker):
         if value is None:
             return
         if type(place) is syntax.Name and target.type == "identifier":
+            if place.name != "_" and not self.scopes.visible(place.name):
+                self.store(syntax.Name(names.OWN_PACKAGE, self.owner), place.name, value, target)
             self.assign(place.name, value, target)
         elif type(place) is syntax.Attribute:
             holder = self.scopes.visible(place.base.name) if type(place.base) is syntax.Name else None

@@ -58,7 +58,12 @@ class GoPackageResolver(StructResolver):
         found = self.declared(namespace.name, name, None)
         return self._generated(namespace.name, name) if found is None else found
 
+    def holder_of_variables(self, file: FileFacts) -> Value:
+        return Namespace("go", dirname(file.path))
+
     def _beyond_file(self, file: FileFacts, name: str) -> Values:
+        if name == names.OWN_PACKAGE:
+            return (self.holder_of_variables(file),)
         folder = dirname(file.path)
         found = self.declared(folder, name, file) if name[:1] != "<" else None
         if found is not None:

@@ -230,6 +230,8 @@ class PythonWalker(PythonTypeWalker):
         if type(declared) is Name and declared.name in ("TypeAlias", "Final", "ClassVar"):
             declared = None
         self.note_type_variable(left, value)
+        if type(value) is Result and self.scopes.current.is_class and left.type == "identifier":
+            value = self._property(value, left)
         if since is None or not _is_unconditional(node) or self.is_type_variable(left):
             self._assign(left, value, declared)
             return value
@@ -240,6 +242,19 @@ class PythonWalker(PythonTypeWalker):
             if variable and variable.reaching[-1] >= first and written not in ("_", "__all__"):
                 self.add_constant(written, node, since, until, is_type=is_type, binding=variable.reaching[-1])
         return value
+
+    def _property(self, made: Result, target: Node) -> Expression:
+        """The value of `name = property(get, set)` in a class's body. Any other call's result stays as it is."""
+        call, name = self.calls[made.call], self.text(target)
+        if call.name not in ("property", "cached_property"):
+            return made
+        given = dict(zip(("fget", "fset"), call.arguments, strict=False)) | (call.keywords or {})
+        getter, setter = (
+            self.value_of(each.name) if type(each) is Name else each for each in map(given.get, ("fget", "fset"))
+        )
+        if type(setter) is Defined:
+            self.add_member(self.owner, SETTER + name, self.binding(self.run_on_access(setter, name, target), target))
+        return self.run_on_access(getter, name, target) if type(getter) is Defined else made
 
     def on_augmented_assignment(self, node: Node) -> None:
         left = node.children[0]

@@ -46,6 +46,8 @@ class BindingContext(Struct, frozen=True):
     declared: Expression | None = None
     given: Expression | None = None
     """A function's first argument, where that is surely a module."""
+    shares_this: bool = False
+    """Whether an object literal's methods have this `this`, and not the literal itself."""
 
 
 class ScriptDeclarationWalker(ScriptJsxWalker):

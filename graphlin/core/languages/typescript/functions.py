@@ -1,5 +1,6 @@
 """Walks JavaScript's functions and object literals into facts."""
 
+import re
 from functools import partial
 
 from tree_sitter import Node
@@ -21,6 +22,7 @@ from graphlin.core.facts.expressions import (
     This,
     Typed,
     attribute,
+    element,
     typed,
 )
 from graphlin.core.facts.file import CallKind, Parameter, Trait
@@ -35,6 +37,8 @@ NO_CONTEXT = BindingContext()
 _COMPONENT_TYPES = frozenset({"FC", "FunctionComponent"})
 _TAKES_A_LOADER = ("pair", "arguments")
 """Where `() => import("./Page")` stands for the default export, as in a route or a call of `lazy`."""
+_SHARE_THIS = ("methods", "computed", "watch")
+_COMPONENT_SIGN = re.compile(r"methods: *\{|computed: *\{")
 _MAKES_A_FIELD = frozenset({"accessibility_modifier", "readonly", "override_modifier"})
 
 
@@ -181,9 +185,11 @@ class ScriptFunctionWalker(ScriptCallWalker):
         context = self.contexts.pop(node.id, NO_CONTEXT)
         prefix = f"{context.name}." if context.name not in ("", "default") else ""
         is_prototype = context.parent is not None and not context.name
-        needs_this = not is_prototype and self.has_function(node, METHODS)
+        has_this = is_prototype or context.shares_this
+        component = self.hold(None, node) if not has_this and self._is_component(node) else None
+        needs_this = not (has_this or component) and self.has_function(node, METHODS)
         itself = self.hold(None, node) if needs_this else None
-        this = context.this if is_prototype else itself
+        this = context.this if has_this else component or itself
         members: dict[str | None, Expression | None] = {}
         unnamed: list[Expression | None] = []
         bases: list[Expression] = []
@@ -201,7 +207,13 @@ class ScriptFunctionWalker(ScriptCallWalker):
                 key = self.property_name(written)
                 name = key if written is None or written.type == "property_identifier" else as_name(key)
                 declared = type_of(attribute(typed(context.declared), name)) if name and context.declared else None
-                inner = BindingContext(prefix + shown(name) if name else "", this, context.parent, declared)
+                inner = BindingContext(
+                    prefix + shown(name) if name else "",
+                    this,
+                    context.parent,
+                    declared,
+                    shares_this=component is not None and key in _SHARE_THIS,
+                )
                 if key == HOLDS_ELEMENT and kind == "pair":
                     value = self.keeping_elements(partial(self.visit_as, child.child_by_field_name("value"), inner))
                 elif kind == "pair":
@@ -224,10 +236,31 @@ class ScriptFunctionWalker(ScriptCallWalker):
                     members[key] = value
         keys, values = (*members, *[None] * len(unnamed)), (*members.values(), *unnamed)
         record = placed_record(node, keys, values, bases)
+        if component is not None:
+            itself = self.hold(None, node)
+            self.bindings[component.bindings[0]].value = self._component(itself, members, node)
         if itself is None:
             return record
         self.bindings[itself.bindings[0]].value = record
         return itself
+
+    def _is_component(self, literal: Node) -> bool:
+        """Whether an object literal holds a component's options, as in Vue's `{ methods: {…}, computed: {…} }`."""
+        if not _COMPONENT_SIGN.search(self.text(literal)):
+            return False
+        pairs = (each for each in literal.named_children if each.type == "pair" and each.children[-1].type == "object")
+        return any(self.field_text(each, "key") in ("methods", "computed") for each in pairs)
+
+    def _component(self, options: Name, members: dict[str | None, Expression | None], at: Node) -> Record:
+        """The `this` of a component: it has its own methods and its mixins', and its computed values as getters."""
+        computed = self.held(members.get("computed"))
+        written = zip(computed.keys, computed.values, strict=True) if type(computed) is Record else ()
+        getters = {
+            key: self.run_on_access(it, key, at) for key, it in written if type(it) is Defined and key and as_name(key)
+        }
+        mixed_in = attribute(element(members.get("mixins")), "methods")
+        methods = members.get("methods") and Attribute(options, "methods")
+        return Record(tuple(getters), tuple(getters.values()), tuple(filter(None, (options, mixed_in, methods))))
 
 
 def shown(key: str) -> str:
