@@ -12,6 +12,8 @@ from graphlin.core.link.project import ProjectFacts
 from graphlin.core.system.assignment import assign_modules, unimported_modules
 from graphlin.core.system.deployment.plan import DeploymentPlan, make_plan
 from graphlin.core.system.deployment.production import unneeded_parts
+from graphlin.core.system.dispatch.findings import MessageHandler, SentMessage
+from graphlin.core.system.dispatch.matching import HandlerIndex
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, ProgramStart, SettingInCode, WorkerTask
 from graphlin.core.system.membership import Membership
@@ -67,7 +69,7 @@ class Assembly:
         self._in_tests: dict[str, Sequence[FindingInTest]] = {}
         self._changed_tests: set[str] = set()
         """The files whose tests' edges must be drawn again. That takes no new drawing of the system view."""
-        self._matcher = EntryMatcher({}, {})
+        self._matcher, self._listeners = EntryMatcher({}, {}), HandlerIndex()
         self._must_plan = True
         self._must_assign = self._must_draw = False
 
@@ -145,7 +147,7 @@ class Assembly:
             with self._step("draw"):
                 changed = self._draw()
         for path in sorted(self._changed_tests):
-            changed[_tests_source(path)] = self._matcher.claims(path, self._in_tests.get(path, ()))
+            changed[_tests_source(path)] = self._matcher.claims(path, self._in_tests.get(path, ()), self._listeners)
         self._changed_tests.clear()
         self._must_plan = self._must_assign = self._must_draw = False
         return changed, moved
@@ -155,6 +157,7 @@ class Assembly:
         sources = (*self._claims, *map(_tests_source, (*self._in_tests, *self._changed_tests)))
         retracted, moved, self._matcher = dict.fromkeys(sources, Claims()), set(self._files), EntryMatcher({}, {})
         self._claims, self.members, self._notes, self._must_plan = {}, {}, {}, True
+        self._listeners = HandlerIndex()
         return retracted, moved
 
     def limit_notes(self) -> LimitNotes:
@@ -203,6 +206,12 @@ class Assembly:
         if self._matcher.given != (drawing.entries, drawing.route_names):
             self._matcher = EntryMatcher(drawing.entries, drawing.route_names)
             self._changed_tests.update(self._in_tests)
+        listeners = HandlerIndex([each for each in everything if isinstance(each, SentMessage | MessageHandler)])
+        if listeners.given != self._listeners.given:
+            self._listeners = listeners
+            self._changed_tests.update(
+                path for path, found in self._in_tests.items() if SentMessage in map(type, found)
+            )
         before, self._claims = self._claims, drawing.claims()
         retracted = {source: Claims() for source in before if source not in self._claims}
         return retracted | {source: claims for source, claims in self._claims.items() if claims != before.get(source)}

@@ -1,4 +1,4 @@
-"""Decides which handlers hear a message: those that agree with its sender on the message, the bus and the program."""
+"""Decides which handlers hear a message: those that agree with its sender on the message and the bus."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,14 +6,12 @@ from collections.abc import Iterator, Sequence
 from graphlin.core.system.dispatch.findings import MessageHandler, SentMessage
 from graphlin.core.system.dispatch.keys import fit, is_class
 from graphlin.core.system.packs.rules import matches
-from graphlin.core.system.system_context import SystemContext
 
 
 class HandlerIndex:
     """All of a project's handlers, by their messages and their buses."""
 
-    def __init__(self, findings: Sequence[SentMessage | MessageHandler], system: SystemContext) -> None:
-        self._system = system
+    def __init__(self, findings: Sequence[SentMessage | MessageHandler] = ()) -> None:
         self._by_message: defaultdict[str, list[MessageHandler]] = defaultdict(list)
         self._by_channel: defaultdict[str, list[MessageHandler]] = defaultdict(list)
         for handler in (each for each in findings if type(each) is MessageHandler):
@@ -23,6 +21,8 @@ class HandlerIndex:
         objects = {each.channel for each in findings if not is_class(each.channel)}
         objects -= {channel[:end] for channel in objects for end in range(len(channel))}
         self._objects = Counter(channel[:end] for channel in objects for end in range(1, len(channel)))
+        self.given = [each for each in findings if type(each) is MessageHandler], objects
+        """All that its answers depend on."""
 
     def hearing(self, sent: SentMessage) -> Iterator[tuple[MessageHandler, bool]]:
         """The handlers that a message may run, each with whether that is in doubt."""
@@ -31,9 +31,7 @@ class HandlerIndex:
         else:
             found = [*self._of_message(sent)]
         for handler, doubtful in found:
-            if self._share_a_bus(sent, handler) and _share_a_process(
-                self._system, sent.origin.path, handler.origin.path
-            ):
+            if self._share_a_bus(sent, handler):
                 yield handler, doubtful or handler.doubtful
 
     def is_for_one_caller(self, sent: SentMessage, handler: MessageHandler) -> bool:
@@ -61,9 +59,3 @@ class HandlerIndex:
         if not is_class(use.channel) or self._objects[use.channel] < 2:
             return False
         return not use.origin.owner.startswith(f"function:{use.channel[-1].removeprefix('class:')}.")
-
-
-def _share_a_process(system: SystemContext, one: str, other: str) -> bool:
-    """Whether one program may run both files. Services that only share a message's class do not hear each other."""
-    here, there = ({part.folder for part in system.runners_of_file(path)} for path in (one, other))
-    return not (here and there) or not here.isdisjoint(there)

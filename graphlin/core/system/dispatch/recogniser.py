@@ -41,11 +41,12 @@ def find_dispatch(context: FileContext) -> Iterator[SentMessage | MessageHandler
 
 
 def draw_dispatch(findings: Sequence[SentMessage | MessageHandler], system: SystemContext, drawing: Drawing) -> None:
-    handlers = HandlerIndex(findings, system)
+    handlers = HandlerIndex(findings)
 
     def draw(origin: Origin, sent: SentMessage, details: Mapping[str, str], seen: set[MessageHandler]) -> None:
         for handler, doubtful in handlers.hearing(sent):
-            if handler.function != origin.owner and handler not in seen:
+            is_other = handler.function != origin.owner and handler not in seen
+            if is_other and _share_a_process(system, sent.origin.path, handler.origin.path):
                 evidence = (*origin.evidence, *sent.origin.evidence, *handler.origin.evidence)
                 marks = {**details, **CALLBACK} if handlers.is_for_one_caller(sent, handler) else details
                 drawing.edge(
@@ -66,3 +67,9 @@ def draw_dispatch(findings: Sequence[SentMessage | MessageHandler], system: Syst
         # A receiver may name its model nowhere else.
         if each.by_sender and is_class(each.message[:1]):
             drawing.edge(origin.path, each.function, Relation.DEPENDS_ON, NodeId(each.message[0]), origin.evidence)
+
+
+def _share_a_process(system: SystemContext, one: str, other: str) -> bool:
+    """Whether one program may run both files. Services that only share a message's class do not hear each other."""
+    here, there = ({part.folder for part in system.runners_of_file(path)} for path in (one, other))
+    return not (here and there) or not here.isdisjoint(there)

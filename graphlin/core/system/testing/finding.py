@@ -1,4 +1,4 @@
-"""Finds the requests that a file's tests send to the product, and the commands that they run."""
+"""Finds the requests and messages that a file's tests send to the product, and the commands that they run."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,10 @@ from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values
 from graphlin.core.system.data.calls import as_written
+from graphlin.core.system.dispatch.findings import SentMessage
+from graphlin.core.system.dispatch.rules import DispatchSend
+from graphlin.core.system.dispatch.senders import sent_by
+from graphlin.core.system.dispatch.sites import dispatch_calls, located
 from graphlin.core.system.file_context import FileContext, Origin, call_before
 from graphlin.core.system.packs.rules import ArgumentPlace, RuleSet, keyword, matches
 from graphlin.core.system.requests.methods import verb_in
@@ -46,13 +50,18 @@ class RunByTest(Struct, frozen=True):
     words: tuple[str, ...]
 
 
-FindingInTest = SentByTest | RunByTest
+FindingInTest = SentByTest | RunByTest | SentMessage
 
 
 def find_in_tests(context: FileContext, is_test_file: bool) -> tuple[FindingInTest, ...]:
     """Collect what a test file, or the tests within a product's file, send and run."""
     found: dict[FindingInTest, None] = {}
     with context.evaluator.budget(context.file):
+        for match, origin in dispatch_calls(context):
+            if isinstance(match.rule, DispatchSend) and (
+                is_test_file or is_inline_test(context.file, match.site.call.owner)
+            ):
+                found.update((each, None) for each in sent_by(context, match.rule, located(context, match, origin)))
         found.update((each, None) for each in _ClientCalls(context).find(is_test_file))
     return tuple(found)
 

@@ -1,4 +1,4 @@
-"""Draws the edges from tests to the routes, pages and commands that they run."""
+"""Draws the edges from tests to the routes, pages, commands and handlers that they run."""
 
 import re
 from collections import defaultdict
@@ -7,11 +7,13 @@ from functools import cache
 from posixpath import commonpath
 from typing import Any, TypeVar
 
+from graphlin.core.system.dispatch.findings import SentMessage
+from graphlin.core.system.dispatch.matching import HandlerIndex
 from graphlin.core.system.drawing import DrawnEntry
 from graphlin.core.system.route_index import DrawnRoute, RouteIndex, segments_of
 from graphlin.core.system.strings import HOLE
 from graphlin.core.system.testing.finding import NAMED, FindingInTest, RunByTest
-from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, Relation
+from graphlin.model.graph import DISPATCHED, Claims, Classification, Edge, Evidence, Kind, Relation
 from graphlin.model.ids import NodeId, edge_id
 
 T = TypeVar("T")
@@ -39,19 +41,24 @@ class EntryMatcher:
                 for name, *namespaces in sorted(route_names.get(id, ())):
                     self._named[name].append(({*namespaces}, route))
 
-    def claims(self, path: str, findings: Iterable[FindingInTest]) -> Claims:
+    def claims(self, path: str, findings: Iterable[FindingInTest], handlers: HandlerIndex) -> Claims:
         """The edges of one file's findings. They are tentative where a finding fits several entry points alike."""
         cited: defaultdict[tuple[NodeId, NodeId], dict[Evidence, None]] = defaultdict(dict)
         sure = set[tuple[NodeId, NodeId]]()
         for each in findings:
-            if isinstance(each, RunByTest):
-                fitting = self._run(each.words)
+            if isinstance(each, SentMessage):
+                nearest: Sequence[NodeId] = [
+                    it.function for it, is_doubtful in handlers.hearing(each) if not is_doubtful
+                ]
+            elif isinstance(each, RunByTest):
+                nearest = self._nearest(path, self._run(each.words))
             else:
-                fitting = self._requested(each.method, each.path, each.opens_page, each.may_lack_prefix)
-            nearest = self._nearest(path, fitting)
+                nearest = self._nearest(
+                    path, self._requested(each.method, each.path, each.opens_page, each.may_lack_prefix)
+                )
             for id in nearest:
                 cited[each.origin.owner, id].update(dict.fromkeys(each.origin.evidence))
-                sure.update([(each.origin.owner, id)] if len(nearest) == 1 else ())
+                sure.update([(each.origin.owner, id)] if len(nearest) == 1 or type(each) is SentMessage else ())
         edges = (
             Edge(
                 edge_id(source, Relation.CALLS, target),
@@ -60,6 +67,7 @@ class EntryMatcher:
                 Relation.CALLS,
                 tuple(evidence),
                 classification=Classification.ACCEPTED if (source, target) in sure else Classification.TENTATIVE,
+                details={} if target in self._entries else DISPATCHED,
             )
             for (source, target), evidence in cited.items()
         )
