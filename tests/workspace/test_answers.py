@@ -44,6 +44,9 @@ def audit(log):
 """,
     "inn/post.py": "class Desk:\n    def handle_mail(self):\n        pass\ndef desk():\n    return Desk()\n",
     "inn/serve.py": "import mailer\nfrom inn.post import desk\nclerk = desk()\nmailer.listen(handlers=[clerk])\n",
+    **{f"inn/kitchens/{name}.py": "def cook():\n    pass\n" for name in ("soup", "pie", "stew")},
+    "kit/index.ts": 'export * from "./bell";\n',
+    "kit/bell.ts": "export function ring() {}\n",
     "inn/garden.py": "class Hedge:\n    def tidy(self):\n        pass\n\ndef prune():\n    Hedge().tidy()\n",
     "inn/price.html": "<p>\r\n{{ room.nightly_rate }}</p>\r\n".encode("utf-16"),
     "inn/legacy.rb": "room.nightly_rate\n",
@@ -107,6 +110,11 @@ def test_a_string_that_may_build_the_name_is_a_match(inn):
                 "which is not on the map and may call it by its name."
             ],
         ),
+        (
+            "function:inn/kitchens/pie.py#cook",
+            ["2 other files in its folder define this name too, so a loader may call it in each by name."],
+        ),
+        ("ring", ["kit/index.ts passes on all of its file's names, perhaps to users outside this project."]),
         ("forgotten", []),
     ],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
+from itertools import islice
 
 from graphlin.core.facts.expressions import Attribute, Defined, Expression, Index, Name, Result, Typed
 from graphlin.core.facts.file import Definition, FileFacts, Trait
@@ -12,7 +13,9 @@ from graphlin.core.queries.inheritance import Inheritance
 from graphlin.core.system.called_by_name import CalledByName
 from graphlin.core.system.definitions import written_decorator
 from graphlin.model.graph import Kind, Node, is_anonymous, short_name
+from graphlin.model.ids import NodeId
 
+_FEW_PLUGINS = 2
 RulesOf = Callable[[str | None], Iterable[CalledByName]]
 """Takes a language."""
 
@@ -52,8 +55,32 @@ def hints(index: RevisionIndex, node: Node, facts_of: FactsOf, rules_of: RulesOf
     if cls and not bases and (taker := next(library_takers(index, cls, facts_of), None)):
         yield f"Its class or an object of it is passed to {taker}, which is not on the map and may call it by its name."
     defaults = (file.bindings[at].value for at in file.exports.get("default", ()))
-    if any(type(each) is Defined and file.definitions[each.definition] is definition for each in defaults):
+    if node.name == "default" or any(
+        type(each) is Defined and file.definitions[each.definition] is definition for each in defaults
+    ):
         yield "It is its file's default export, so whatever loads the file may use it by any name."
+    if node.name in file.exports:
+        yield from _as_export(index, node, facts_of)
+
+
+def _as_export(index: RevisionIndex, node: Node, facts_of: FactsOf) -> Iterator[str]:
+    """Say whether a top-level definition looks like a plug-in's, or like part of a library's public interface."""
+    module = next(index.lineage(node.parent))
+    ids = (NodeId(f"{node.kind}:{each.path}#{node.name}") for each in index.graph.children(module.parent))
+    if (others := sum(index.node(id) is not None for id in ids) - 1) >= _FEW_PLUGINS:
+        yield f"{others:,} other files in its folder define this name too, so a loader may call it in each by name."
+
+    def passing_on(id: NodeId) -> Iterator[NodeId]:
+        for edge in index.graph.edges_to(id):
+            lines = {item.start_line for item in edge.evidence}
+            file = facts_of(edge.evidence[0].path) if edge.source.startswith(Kind.MODULE) and edge.evidence else None
+            if file and any(each.wildcard and each.start_line in lines for each in file.imports):
+                yield edge.source
+
+    for outer in filter(None, map(index.node, islice(reachable(module.id, passing_on), 1, None))):
+        if all(index.is_in_test(edge.source) for edge in index.graph.edges_to(outer.id)):
+            yield f"{outer.path} passes on all of its file's names, perhaps to users outside this project."
+            return
 
 
 def _is_in_use(index: RevisionIndex, cls: Node, inheritance: Inheritance) -> bool:

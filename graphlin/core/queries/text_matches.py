@@ -51,8 +51,8 @@ class NameMatch:
     is_unlike: bool
     """Whether the name stands otherwise than in a use, as with no receiver, or in another language."""
     is_no_call: bool
-    is_far: bool
-    """Whether nothing else ties its file to the node, such as an import."""
+    distance: int
+    """How little else ties its file to the node: from 0 for the node's own file, to 3 for an unrelated one."""
     path: str
     line: int
 
@@ -79,10 +79,10 @@ class NameSearch:
         is_data = node.kind in (Kind.TABLE, Kind.TOPIC)
         self._whole = re.compile(_AS_DATA.format(word) if is_data else rf"{word}(?<![\w$]{word})(?![\w$])")
         is_member = node.kind in DEFINITION_KINDS and "." in node.name and name == short_name(node)
-        before = "[.:>#]" if is_member else r"(?<!\.)" if node.kind in DEFINITION_KINDS else r"""['"`/\s.]"""
-        self._alike = re.compile(rf"""{before}{word}(?![\w$]|['"]\s*:| ?=[^=])|['"`]{word}['"`](?!\s*:)""")
+        before = "[.:>#]" if is_member else r"(?<![.-])" if node.kind in DEFINITION_KINDS else r"""['"`/\s.]"""
+        self._alike = re.compile(rf"""{before}(?<![\w$]){word}(?![\w$-]|['"]\s*:| ?=[^=])|['"`]{word}['"`](?!\s*:)""")
         self._quoted = re.compile(rf"""['"`/]{word}['"`]""")
-        self._called = re.compile(rf"{word}\s*\(")
+        self._called = re.compile(rf"(?<![\w$]){word}\(")
         starts = _WORD_START.finditer(name) if node.kind is Kind.FUNCTION else ()
         self._prefixes = [name[: each.start()] for each in starts if each.start() >= _SHORTEST_PREFIX]
         prefixes = "|".join(map(re.escape, self._prefixes))
@@ -92,19 +92,20 @@ class NameSearch:
     def matches(self, path: str, text: str) -> Iterator[NameMatch]:
         lines = text.split("\n")
         numbers = [number for number, line in enumerate(lines, 1) if self.name in line and self._whole.search(line)]
-        is_far = path not in self._near_files
+        is_near = path in self._near_files
         language = BY_SUFFIX.get(suffix_of(path))
         is_foreign = language is not None and language is not BY_SUFFIX.get(suffix_of(self._node.path or path))
         is_unresolved = self.name in self._gaps.get(path, FileGaps()).unresolved_calls
+        distance = 0 if path == self._node.path else 1 if is_unresolved else 2 if is_near else 3
         for number in self._unexplained(path, numbers):
             line = lines[number - 1]
-            is_call = is_unresolved and bool(self._called.search(line))
+            is_call = bool(self._called.search(line)) or (path == self._node.path and path.endswith(_TEMPLATES))
             is_unlike = not (self._quoted.search(line) if is_foreign else is_call or self._alike.search(line))
             place = place_of_line(self._index, self._gaps, path, line)
             if place is not MatchPlace.COMMENT or path != self._node.path:
-                yield NameMatch(place, is_unlike, not is_call, is_far, path, number)
-        for found in self._built.finditer(text) if self._built and not is_far else ():
-            yield NameMatch(MatchPlace.PREFIX, False, True, False, path, text.count("\n", 0, found.start()) + 1)
+                yield NameMatch(place, is_unlike, not is_call, distance, path, number)
+        for found in self._built.finditer(text) if self._built and is_near else ():
+            yield NameMatch(MatchPlace.PREFIX, False, True, 0, path, text.count("\n", 0, found.start()) + 1)
 
     def may_build_name(self, path: str) -> bool:
         """Whether a file is worth searching though it lacks the whole name."""
