@@ -52,6 +52,7 @@ from graphlin.core.facts.file import (
     Parameter,
     Trait,
     UseKind,
+    interface_key,
     store_key,
 )
 from graphlin.core.privacy import redact_name
@@ -460,6 +461,19 @@ class Walker:
             for name, variable in scope.variables.items():
                 for binding in variable.reaching:
                     self.add_member(scope.owner, name, binding)
+
+    def offer_interface(self, index: int) -> None:
+        """List an interface that a class may fit without naming it. A lone `close()` says too little."""
+        interface = self.definitions[index]
+        values = ((name, self.bindings[at[0]].value) for name, at in (interface.members or {}).items())
+        functions = {
+            name: self.definitions[it.definition] for name, it in values if type(it) is Defined and name.isidentifier()
+        }
+        methods = {name: it for name, it in functions.items() if not it.traits & (Trait.GETTER | Trait.SETTER)}
+        name = max(methods, key=len, default="")
+        is_telling = len(methods) > 1 or (name and methods[name].parameters and not name.startswith("__"))
+        if is_telling and interface.parent == MODULE:
+            self.provides.append((interface_key(name), "\t".join((self.path, interface.name, *methods))))
 
     def add_parameter(self, parameter: Parameter, at: Node) -> Argument:
         """Add a parameter to the function being walked, and declare it as a variable if it has a name."""

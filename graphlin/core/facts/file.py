@@ -162,6 +162,11 @@ def store_key(name: str) -> str:
     return f"store:{name}"
 
 
+def interface_key(method: str) -> str:
+    """The key of the index that lists interfaces by one of their methods. Each is a path, a name and methods."""
+    return f"interface:{method}"
+
+
 def override_key(base: str, name: str) -> str:
     """The key of the index that lists the files in which a subclass of a class of this name assigns to a field."""
     return f"store:{base}.{name}"

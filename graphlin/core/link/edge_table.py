@@ -76,5 +76,5 @@ class EdgeTable:
 
     def _details(self, key: EdgeKey) -> Mapping[str, str]:
         if key in self.methods:
-            return METHOD_OF
+            return METHOD_OF if key in self._at_run_time else METHOD_OF | TYPE_ONLY
         return TYPE_ONLY if key not in self._at_run_time else {} if key in self._for_all_callers else CALLBACK

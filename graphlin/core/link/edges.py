@@ -133,7 +133,8 @@ class _Links:
                 self._table.add(source, Relation.EXTENDS, target, cite(file, line, line))
         for method, cls in self._resolver.detached_methods(file):
             key = code_id(file, method.index), Relation.DEPENDS_ON, code_id(cls.file, cls.index)
-            self._table.add(*key, cite(file, method.definition.start_line, method.definition.start_line))
+            line = method.definition.start_line
+            self._table.add(*key, cite(file, line, line), is_for_types=self._resolver.erases_interfaces)
             self._table.methods.add(key)
         for cls, base, line in self._resolver.satisfied_interfaces(file):
             key = code_id(file, cls.index), Relation.EXTENDS, code_id(base.file, base.index)

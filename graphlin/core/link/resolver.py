@@ -111,6 +111,8 @@ class Resolver:
     """Whether its walker marks `Parameter.falls_back`, so that passing nothing can settle a call too."""
     functions_construct: ClassVar[bool] = False
     """Whether a function is a type too, whose instances `new` makes."""
+    erases_interfaces: ClassVar[bool] = False
+    """Whether an interface exists only in types, so that a method's edge to one is type-only."""
     runs_in_browsers: ClassVar[bool] = False
     """Whether its code may run in a browser, where a relative URL leads to the page's own server."""
     overloads: ClassVar[bool] = False

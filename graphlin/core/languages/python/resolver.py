@@ -16,6 +16,7 @@ from graphlin.core.link import containers
 from graphlin.core.link.generics import instantiate
 from graphlin.core.link.reach import references
 from graphlin.core.link.resolver import Loaded, Package, Resolver, Target, Unresolved
+from graphlin.core.link.structural import fitted_interfaces
 from graphlin.core.link.values import (
     Class,
     Foreign,
@@ -111,6 +112,9 @@ class PythonResolver(Resolver):
 
     def implied_uses(self, file: FileFacts) -> Iterator[tuple[int, Function, int]]:
         return self._fixtures.uses(file)
+
+    def satisfied_interfaces(self, file: FileFacts) -> Iterator[tuple[Class, Class, int]]:
+        return fitted_interfaces(self.evaluator, file)
 
     def supplied(self, file: FileFacts, function: int, position: int) -> Values:
         return self._fixtures.value_of(file, function, position)

@@ -35,6 +35,7 @@ _GETTER = re.compile(r"(?i)\w*property|(cached|declared)_attr|computed_field|rei
 """The decorators that make a method a getter, such as `cached_property` and `hybrid_property`."""
 _NOT_THE_DEFINITION = frozenset({"setter", "deleter", "overload", "expression", "comparator", "update_expression"})
 """Decorators of a definition that leaves its name's meaning to another."""
+_PROTOCOL = re.compile(r"[(,]\s*(t\w*\.)?Protocol\b")
 _LEAVING = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 _IMPLICITLY_STATIC = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 
@@ -121,6 +122,8 @@ class PythonWalker(PythonTypeWalker):
         self.field(node, "body")
         self.leave()
         self.method_of, self.type_parameters = outer, outer_types
+        if _PROTOCOL.search(self.text(listed)):
+            self.offer_interface(index)
         self._bind(name, Defined(index), node)
         return index
 

@@ -41,9 +41,9 @@ class ScriptClassWalker(ScriptFunctionWalker):
             self.field_text(node, "name"),
             node.child_by_field_name("body") or node.child_by_field_name("value"),
         )
-        self._declare_type(
-            name, Defined(self._class(node, BindingContext(name), Trait.CLASS | Trait.INTERFACE, body)), node
-        )
+        index = self._class(node, BindingContext(name), Trait.CLASS | Trait.INTERFACE, body)
+        self._declare_type(name, Defined(index), node)
+        self.offer_interface(index)
 
     def on_type_alias_declaration(self, node: Node) -> None:
         value = node.child_by_field_name("value")

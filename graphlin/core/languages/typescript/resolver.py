@@ -39,6 +39,7 @@ from graphlin.core.link.paths import modules_matching
 from graphlin.core.link.project import shared
 from graphlin.core.link.reach import entered
 from graphlin.core.link.resolver import Loaded, Package, Resolver, Target
+from graphlin.core.link.structural import fitted_interfaces, methods_of_literals
 from graphlin.core.link.values import (
     Class,
     Foreign,
@@ -68,6 +69,7 @@ class TypeScriptResolver(Resolver):
     follows_fallbacks = True
     runs_in_browsers = True
     quotes_attributes = True
+    erases_interfaces = True
     opaque_types = frozenset({"Function", "Object"})
     transparent_types: ClassVar = dict.fromkeys(
         [*_STANDS_FOR_ITS_ARGUMENT.split(), "react.PropsWithChildren"], slice(0, 1)
@@ -195,6 +197,12 @@ class TypeScriptResolver(Resolver):
         return (Foreign(written, certain=written in GLOBALS),)
 
     # Members
+
+    def satisfied_interfaces(self, file: FileFacts) -> Iterator[tuple[Class, Class, int]]:
+        return fitted_interfaces(self.evaluator, file)
+
+    def detached_methods(self, file: FileFacts) -> Iterator[tuple[Function, Class]]:
+        return methods_of_literals(self.evaluator, file)
 
     def extra_members(self, cls: Class, name: str, receiver: Value) -> Values | None:
         members = self.evaluator.members
