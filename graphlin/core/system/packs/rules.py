@@ -71,15 +71,15 @@ class RuleTable(Generic[R]):
         self.untyped_names: set[str] = set()
         for rule in rules:
             self.untyped_names.update(rule.calls if isinstance(rule, LibraryCall) and rule.on_untyped else ())
-            for name in rule.calls:
-                self.by_name.setdefault(name, []).append(rule)
+            for name in rule.calls:  # A bare name may hold a dot, as a package's such as `socket.io-client` does.
+                self.by_name.setdefault(name.rpartition(".")[2], []).append(rule)
         self.match: Callable[[str], R | None] = lru_cache(1024)(self._match)
 
     def _match(self, callee: str) -> R | None:
         receiver, _, name = callee.rpartition(".")
         for rule in self.by_name.get(name, ()):
             patterns = rule.on_untyped if callee.startswith(UNTYPED) and isinstance(rule, LibraryCall) else rule.on
-            if (rule.bare and not receiver) or matches(receiver, patterns):
+            if (rule.bare and callee in rule.calls) or (name in rule.calls and matches(receiver, patterns)):
                 return rule
         return None
 
