@@ -1,6 +1,7 @@
 """Answers the recognisers' questions about the deployment: who runs this code, and where does this address lead?"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from attrs import frozen
@@ -82,6 +83,7 @@ class SystemContext:
         self._expanded: dict[tuple[PartialString, Part], ExpandedString] = {}
         self._stores: dict[tuple[Part, str, PartialStrings], ReachedPart] = {}
         self._values: dict[Part, list[tuple[Setting, str]]] = {}
+        self._given: dict[Part, list[ReachedPart]] = {}
         self._implied: dict[tuple[Kind, str], Part] = {}
         self.vendor_hosts: dict[Part, set[str]] = {}
         """The other hosts that each known outside service's box stands for."""
@@ -232,8 +234,13 @@ class SystemContext:
         """The parts that a client of this technology can talk to."""
         return [part for part in self.parts if self.technologies.serves(part.technology, technology)]
 
-    def given(self, runner: Part) -> Iterator[ReachedPart]:
+    def given(self, runner: Part) -> list[ReachedPart]:
         """List the parts that the deployment points a service to, by addresses in its settings or by `depends_on`."""
+        if runner not in self._given:
+            self._given[runner] = list(self._find_given(runner))
+        return self._given[runner]
+
+    def _find_given(self, runner: Part) -> Iterator[ReachedPart]:
         for setting, text in self.expanded_settings(runner):
             if (part := self.part_at(parse_address(text), runner)) and is_address_setting(setting.name, text):
                 yield ReachedPart(part, (setting.evidence,))
@@ -284,8 +291,17 @@ class SystemContext:
 
     def _is_for_other_software(self, store: Part) -> bool:
         """Whether a store is given only to containers with none of the project's code, as Temporal's database is."""
-        users = [part for part in self.parts if any(each.part is store for each in self.given(part))]
+        users = self._users.get(store, ())
         return bool(users) and all(part.folder is None for part in users)
+
+    @cached_property
+    def _users(self) -> dict[Part, list[Part]]:
+        """For each part, those that the deployment points to it."""
+        users: dict[Part, list[Part]] = {}
+        for part in self.parts:
+            for each in self.given(part):
+                users.setdefault(each.part, []).append(part)
+        return users
 
     def _is_left_out(self, runner: Part) -> bool:
         """Whether a deployed service seems to be given no database, though the deployment gives one to other code."""
