@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 
-from graphlin.core.facts.parsed import parsed_file, text_of
+from graphlin.core.facts.parsed import ParsedFile, parsed_file, text_of
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.reconciler import Reconciler
 from graphlin.core.pipeline.extraction import Interest, interest, parse, unread
@@ -13,6 +13,8 @@ from graphlin.packs import load_rules
 
 
 def _parsed(path, content):
+    if isinstance(content, ParsedFile):
+        return content
     if content is None or interest(path) is Interest.NONE:
         return None
     if interest(path) is Interest.NAME:
@@ -40,7 +42,7 @@ class Mapped:
         self.edit(files)
 
     def edit(self, files, packs=None):
-        """None deletes a file. Returns the paths that were linked again."""
+        """Takes each file's text, bytes or `ParsedFile`, or None to delete it. Returns the paths that were linked again."""
         facts = parsed_files(files)
         linked = self._linker.update(facts, None if packs is None else load_rules(packs))
         outcomes = {
