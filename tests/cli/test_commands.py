@@ -127,7 +127,8 @@ def test_bare_graphlin_opens_a_browser_and_stops_on_ctrl_c(project, tmp_path):
     assert project.run("open", "--print").stdout.startswith(status["address"] + "/#token=")
     assert CALL in edge_triples(project.graph())
     running.send_signal(signal.SIGINT)
-    assert ("Traceback" in running.communicate(timeout=30)[1], running.returncode) == (False, 0)
+    said = running.communicate(timeout=30)[1]
+    assert ("Traceback" in said, running.returncode) == (False, 0), said
     assert project.json("status", "--json")["running"] is False
 
 

@@ -48,7 +48,7 @@ def test_the_installed_wheel_scans_serves_the_viewer_and_hears_the_hook(source, 
     (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     (scripts / "git").symlink_to(shutil.which("git"))
     project.env["PATH"] = str(scripts)
-    monkeypatch.setattr(support, "GRAPHLIN", str(scripts / "graphlin"))
+    project.executable = str(scripts / "graphlin")
     monkeypatch.setattr(support, "HOOK", str(scripts / "graphlin-hook"))
 
     project.write({"app.py": "def greet():\n    pass\n"})

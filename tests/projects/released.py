@@ -136,7 +136,7 @@ def _dump(name, project, use):
 
 
 if __name__ == "__main__":
-    scratch.GRAPHLIN = sys.argv[1]
+    scratch.ScratchProject.executable = sys.argv[1]
     with TemporaryDirectory() as temporary:
         main, linked = _first_commit(temporary)
         time.sleep(3)  # The release stores no timestamps for files that have only just changed.

@@ -42,7 +42,7 @@ class Mapped:
         self.edit(files)
 
     def edit(self, files, packs=None):
-        """Takes each file's text, bytes or `ParsedFile`, or None to delete it. Returns the paths that were linked again."""
+        """Takes a file's content or `ParsedFile`, or None to delete it. Returns the paths that were linked again."""
         facts = parsed_files(files)
         linked = self._linker.update(facts, None if packs is None else load_rules(packs))
         outcomes = {

@@ -18,13 +18,17 @@ import psutil
 
 from graphlin.worktree.project import Project
 from tests.support.daemon import Daemon
+from tests.support.fork_server import forked
 
 GRAPHLIN = str(Path(sys.executable).with_name("graphlin"))
 HOOK = str(Path(sys.executable).with_name("graphlin-hook"))
 PATIENCE_S = 120
+_READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ")
 
 
 class ScratchProject:
+    executable = GRAPHLIN
+
     def __init__(self, folder, name="project", *, git=True):
         folder = Path(folder).resolve()
         self.root = folder / name
@@ -73,18 +77,26 @@ class ScratchProject:
         self.git("add", "-A")
         self.git("commit", "-q", "-m", message)
 
-    def run(self, *arguments, status=0, env=None, **options):
-        """Runs `graphlin`, and requires this exit status unless it is None."""
+    def run(self, *arguments, status=0, env=None, fresh=False, **options):
+        """Runs `graphlin`, and requires this exit status unless it is None.
+
+        It runs in a fork of a loaded Graphlin, unless `fresh` is set or the test changes how a process starts.
+        """
         options = {"cwd": self.root, "input": "", "timeout": PATIENCE_S} | options
-        command = [GRAPHLIN, *map(str, arguments)]
-        done = subprocess.run(command, env=self.env | (env or {}), capture_output=True, text=True, **options)
+        command, env = [self.executable, *map(str, arguments)], self.env | (env or {})
+        starts_otherwise = {"preexec_fn", "stdin"} & options.keys() or any(
+            key.startswith(_READ_AT_START) for key in env
+        )
+        if self.executable == GRAPHLIN and not (fresh or starts_otherwise):
+            command = forked(command)
+        done = subprocess.run(command, env=env, capture_output=True, text=True, **options)
         assert status in (None, done.returncode), f"exit {done.returncode}: {done.stderr}"
         return done
 
     def spawn(self, *arguments, **options):
         options = {"cwd": self.root, "stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE} | options
         return subprocess.Popen(
-            [GRAPHLIN, *arguments], env=self.env, text=True, **{"stderr": subprocess.PIPE} | options
+            [self.executable, *arguments], env=self.env, text=True, **{"stderr": subprocess.PIPE} | options
         )
 
     def json(self, *arguments, **options):
@@ -95,7 +107,7 @@ class ScratchProject:
 
     def clean_graph(self):
         """What a first scan gives, from a data folder of its own."""
-        return self.json("export", env={"GRAPHLIN_DATA_DIR": f"{self.data_dir}-{time.monotonic_ns()}"})
+        return self.json("export", fresh=True, env={"GRAPHLIN_DATA_DIR": f"{self.data_dir}-{time.monotonic_ns()}"})
 
     def hook(self, payload, host="claude"):
         """Delivers one payload, as an agent's host would."""
