@@ -108,10 +108,10 @@ async def _run(
         if has_gone(project):
             logging.getLogger(__name__).warning("%s", FolderGone(project))
             jobs.cancel()
-            await _outlive_folder(daemon, lock)
+            await _outlive_folder(daemon, jobs, lock)
         else:
             daemon.stopping.set()
-            await _close_stores(daemon, 0.1)
+            await _close_stores(daemon, jobs, 0.1)
         _exit()
 
 
@@ -147,14 +147,14 @@ async def _wait_while(daemon: Daemon, condition: Callable[[], object]) -> None:
             daemon.used_at = trio.current_time()
 
 
-async def _outlive_folder(daemon: Daemon, lock: BinaryIO) -> None:
+async def _outlive_folder(daemon: Daemon, jobs: trio.CancelScope, lock: BinaryIO) -> None:
     """Give up the state, which may follow the project elsewhere, and offer open pages the other worktrees."""
     daemon.is_gone, was_watched = True, bool(daemon.feed.listeners)  # A page may reload as soon as it hears.
     daemon.publish_status()
     with suppress(OSError):
         daemon.project.daemon_file.unlink()
     await trio.sleep(0.1)  # For the status to reach the browsers.
-    if await _close_stores(daemon, _FAREWELL_S) and was_watched:
+    if await _close_stores(daemon, jobs, _FAREWELL_S) and was_watched:
         daemon.used_at = trio.current_time()
         daemon.hooks.close()
         lock.close()
@@ -165,7 +165,7 @@ async def _outlive_folder(daemon: Daemon, lock: BinaryIO) -> None:
         )
 
 
-async def _close_stores(daemon: Daemon, patience_s: float) -> bool:
+async def _close_stores(daemon: Daemon, jobs: trio.CancelScope, patience_s: float) -> bool:
     """End any check, save the agents' activity and close the stores. Give False if a commit still holds them."""
     with suppress(OSError):
         os.unlink(SOCKET_FILE)
@@ -174,6 +174,7 @@ async def _close_stores(daemon: Daemon, patience_s: float) -> bool:
     with trio.move_on_after(_FAREWELL_S):
         await trio.sleep(0.01)
         await daemon.hooks.save()
+    jobs.cancel()  # A refresh that is under way would report the closed stores as a failure.
     with trio.move_on_after(patience_s), suppress(UserError):
         await trio.to_thread.run_sync(daemon.workspace.close, abandon_on_cancel=True)
         return True
