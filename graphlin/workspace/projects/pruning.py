@@ -22,7 +22,7 @@ from graphlin.workspace.projects.records import (
     stored_worktrees,
 )
 from graphlin.workspace.projects.upgrading import all_worktrees, upgrade_idle_folders
-from graphlin.workspace.recorded import PROJECTED
+from graphlin.workspace.recorded import AWAITED, PROJECTED
 from graphlin.worktree.identity import worktrees_of
 from graphlin.worktree.project import WORKTREE_FILE, WORKTREES
 
@@ -84,7 +84,7 @@ def drop_merged_repository(repository: RepositoryRecord) -> None:
 def kept_counts(state_dir: Path) -> dict[str, int]:
     """Count what a folder holds that no scan can rebuild, by collection."""
     with closing(DocumentStore(state_dir)) as kept:
-        return {name: count for name, count in kept.counts().items() if name != PROJECTED[0]}
+        return {name: count for name, count in kept.counts().items() if name not in (PROJECTED[0], AWAITED[0])}
 
 
 def _sweep_worktree(record: WorktreeRecord, repositories: Repositories) -> None:

@@ -8,6 +8,9 @@ MOVES = f"{FACTS}/moves"
 PROJECTED = ("facts in the graph", "state")
 """The key of the note on how far this worktree's graph has caught up with them."""
 
+AWAITED = ("ids of an earlier release", "absent")
+"""The key of the list of ids that were named before an upgrade, and whose code this worktree has not had since."""
+
 
 def facts_version(kept: DocumentStore) -> str:
     """A text that changes whenever any worktree changes the facts or sees their code move. Empty if there are none."""

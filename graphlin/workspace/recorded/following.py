@@ -29,7 +29,7 @@ from graphlin.model.recorded import Fact, anchors_of, references_of
 from graphlin.workspace.extractor import EXTRACTOR
 from graphlin.workspace.observation import study
 from graphlin.workspace.positions import pinned_nodes
-from graphlin.workspace.recorded import MOVES
+from graphlin.workspace.recorded import AWAITED, MOVES
 from graphlin.workspace.recorded.pins import carry_positions
 from graphlin.workspace.recorded.tracker import is_unscanned
 from graphlin.workspace.view import WorkspaceView
@@ -43,8 +43,6 @@ _MAX_HISTORY_SEARCHES = 20
 _SAMPLED_FILES = 50
 """How many files of a vanished folder are parsed to find out where it went."""
 _MAX_NAMESAKES = 20
-_AWAITED = ("ids of an earlier release", "absent")
-"""The key of the list of ids that were named before an upgrade, and whose code this worktree has not had since."""
 
 
 def moved_ids(view: WorkspaceView) -> MovedIds:
@@ -108,7 +106,7 @@ class MoveFollower:
     def _follow_upgrade(self, view: WorkspaceView, named: set[NodeId], before: Outline, changed: set[str]) -> NewIds:
         """Store the new ids of named definitions that an earlier release knew by others, and give them."""
         outdated_at, self._outdated_at = self._outdated_at, None
-        awaited = view.kept.get(*_AWAITED)
+        awaited = view.kept.get(*AWAITED)
         if outdated_at is None and awaited is not None:
             sought = {id for id in awaited if path_of(id) in changed}
         else:
@@ -124,7 +122,7 @@ class MoveFollower:
         documents = [(MOVES, f"{move.old}\n{move.new}", astuple(move)) for move in news]
         still = sorted({*(awaited or ()), *(id for id in absent if "<lambda" in id and id not in before)} - {*moves})
         if documents or still != awaited:
-            view.kept.write([*documents, (*_AWAITED, still)])
+            view.kept.write([*documents, (*AWAITED, still)])
         return moves
 
 
