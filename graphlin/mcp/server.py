@@ -133,5 +133,6 @@ def _pages(lines: Iterable[str]) -> Iterator[list[str]]:
 def _later_headings(pages: Sequence[Sequence[str]], number: int) -> list[str]:
     """List the headings on a reply's later pages. The last is always given, since it says what the map is missing."""
     numbered = ((at, line) for at, page in enumerate(pages, 1) for line in page)
-    headings = [f"  page {at}: {line}" for (_, above), (at, line) in pairwise(numbered) if at > number and not above]
+    starts = (start for (_, above), start in pairwise(numbered) if not above)
+    headings = [f"  page {at}: {line}" for at, line in starts if at > number and not line.startswith(" ")]
     return headings if len(headings) <= _MAX_HEADINGS else [*headings[: _MAX_HEADINGS - 1], headings[-1]]

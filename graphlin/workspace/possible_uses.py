@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
+from pathlib import PurePosixPath
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.graph.index import RevisionIndex
@@ -37,7 +38,7 @@ _NOT_CODE = re.compile(r"(?i)\.(?:png|jpe?g|gif|webp|ico|svg|woff2?|ttf|pdf|mp[3
 def possible_uses(view: WorkspaceView, index: RevisionIndex, used: Sequence[tuple[Node, int]]) -> PossibleUses:
     """Gather what suggests further uses of some nodes. Each comes with the number of its users in the product."""
     nodes = [node for node, _ in used if written_name(node)]
-    gaps, is_thin = view.state.gaps, any(users <= THIN for node, users in used if written_name(node))
+    gaps, is_thin = view.state.gaps, any(users <= THIN for _, users in used)
     if not view.policy.read_source:
         return PossibleUses(gaps=["With read_source off the map has no edges, so nothing is known of any use."])
     if len(nodes) > _MAX_NAMES:
@@ -50,12 +51,19 @@ def possible_uses(view: WorkspaceView, index: RevisionIndex, used: Sequence[tupl
     else:
         paths = [path for path, found in gaps.items() if not names.keys().isdisjoint(found.unresolved_calls)]
     matches, searched = _search(view, paths, searches)
+    likely = likeliest(matches, _MAX_LISTED)
+    listed = [each for each in likely if not _is_in_secret(view, each, list(names))]
+    notes = list(_unread(view)) if is_thin else []
+    if len(listed) < len(likely):
+        notes.append("The name also stands in a value that is redacted as a secret.")
+    if is_thin and not matches and searched < len(paths):
+        notes.append(f"Not searched: {counted(len(paths) - searched, 'credential, linked or very large file')}.")
     return PossibleUses(
         _hints(view, index, [node for node, users in used if not users and node in nodes]),
-        _quoted(view, likeliest(matches, _MAX_LISTED), list(names)),
+        _quoted(view, listed, list(names)),
         len(matches),
         searched if is_thin else 0,
-        list(_unread(view)) if is_thin else (),
+        notes,
     )
 
 
@@ -67,6 +75,12 @@ def _search(view: WorkspaceView, paths: Sequence[str], searches: Sequence[NameSe
         if wanted and is_mostly_text((text := decode_text(content)).encode()):
             matches.update(match for search in wanted for match in search.matches(path, text))
     return matches, searched
+
+
+def _is_in_secret(view: WorkspaceView, match: NameMatch, names: Sequence[str]) -> bool:
+    """Whether redaction takes the name out of its line, so that to cite the line would give a secret away."""
+    line = b"".join((view.text(match.path) or b"").split(b"\n")[match.line - 1 : match.line])
+    return match.place is not MatchPlace.PREFIX and not any(name.encode() in line for name in names)
 
 
 def _quoted(view: WorkspaceView, matches: Sequence[NameMatch], names: Sequence[str]) -> list[TextMatch]:
@@ -118,7 +132,7 @@ def _unread(view: WorkspaceView) -> Iterator[str]:
     """Name the source files that have no edges, or only some, since a use in one of them is not on the map."""
     unread = {path: found for path, found in view.state.gaps.items() if found.unparsed or found.damaged_lines}
     if unread:
-        suffixes = Counter(path[path.rfind(".") :] if "." in path else path for path in unread)
+        suffixes = Counter(path.suffix or path.name for path in map(PurePosixPath, unread))
         kinds = first_few([f"{count:,} {suffix}" for suffix, count in suffixes.most_common()], 4)
         yield f"No edges, or only some, come from {counted(len(unread), 'file')} that could not be parsed ({kinds})."
     if unavailable := view.state.coverage.unavailable:

@@ -146,7 +146,8 @@ def dependents(view: WorkspaceView, request: ViewRequest) -> DependentList:
     index, ids = RevisionIndex(view.graph_at(request.revision)), [*map(NodeId, request.ids)]
     changed, hits = contents(index, ids), impact(index, ids, limit=_MAX_LISTED + 1)
     reached = [(hit.node, hit.distance) for hit in (*hits, *through_data(index, changed))]
-    reached += ((test, each.distance) for each in covering_tests(index, changed) for test in each.functions)
+    covering = (each for each in covering_tests(index, changed) if not each.is_guess)
+    reached += ((test, each.distance) for each in covering for test in each.functions)
     nearest = {node.id: ListedDependent(NodeLabel.of(node), distance) for node, distance in reversed(reached)}
     listed = [nearest[id] for id in dict.fromkeys(node.id for node, _ in reached)]
     users = sum(hit.distance == 1 and not index.is_in_test(hit.node.id) for hit in hits)

@@ -46,6 +46,15 @@ def test_the_proposal_passes_and_shows_what_nearly_holds_as_a_comment(project, r
     assert CHECK.run(workspace, CheckParams()).passed
 
 
+def test_a_small_program_that_is_tied_to_no_other_gets_layers_of_its_own(project, reopen):
+    back = {"back/run.py": "", "back/app/api/a.py": "from ..core import db", "back/app/core/db.py": ""}
+    project.write(back | {f"front/{name}.ts": "" for name in "abcdefghijkl"})
+    workspace = reopen()
+    workspace.refresh()
+    layers = tomllib.loads(PROPOSE.run(workspace, NoParams()).text)["layers"]
+    assert layers == ["path:back/app/api", "path:back/app/core"]
+
+
 def test_a_link_that_appears_during_the_scan_is_not_followed(project, monkeypatch):
     def ask(*_):
         (project.root / "graphlin.toml").symlink_to("other.toml")

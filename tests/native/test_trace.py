@@ -277,3 +277,15 @@ def test_names_in_the_sequence_diagram_stay_text():
     _, _, participant, _, message = to_sequence(trace(graph, "start")).splitlines()
     for text in (participant.partition(" as ")[2], message.partition(": ")[2]):
         assert not re.search(r'["<>`*%$:;#&\\]', re.sub(r"#\d+;|<br>", "", text))
+
+
+def test_a_store_that_is_only_known_to_be_opened_is_named_as_a_gap():
+    mapped = Mapped(
+        {
+            "go.mod": "module notes",
+            "main.go": 'package main\nimport bolt "go.etcd.io/bbolt"\n'
+            'func main() { bolt.Open("a.db", 0600, nil) }\nfunc save() {}',
+        }
+    )
+    assert "also uses boltdb, whose reads and writes" in trace_text(trace(mapped.graph, "save"))
+    assert not trace(mapped.graph, "function:main").opened_stores

@@ -1,5 +1,7 @@
 """Which test files to run after a change."""
 
+from graphlin.core.compare.diff import diff
+from graphlin.core.govern.review import reach
 from graphlin.core.govern.rules import EdgePattern, Rules
 from graphlin.core.govern.violations import judge
 from graphlin.core.graph.index import RevisionIndex
@@ -67,6 +69,10 @@ def test_a_librarys_hook_and_a_call_on_an_unknown_object_are_guesses():
         ("tests/test_made.py?", 2, ["test_made"]),
         ("tests/test_named.py?", 2, ["test_named"]),
     ]
+    edited = files | {"forms.py": files["forms.py"].replace("...", "return 1")}
+    before, after = Mapped(files).graph, Mapped(edited).graph
+    reached = reach(before, after, diff(before.snapshot(), after.snapshot()))
+    assert [test.name for test in reached.tests] == ["test_sure"]
 
 
 def test_a_file_named_for_another_implementation_is_left_out():

@@ -50,6 +50,11 @@ def audit(log):
     "inn/garden.py": "class Hedge:\n    def tidy(self):\n        pass\n\ndef prune():\n    Hedge().tidy()\n",
     "inn/price.html": "<p>\r\n{{ room.nightly_rate }}</p>\r\n".encode("utf-16"),
     "inn/legacy.rb": "room.nightly_rate\n",
+    "bin.d/start": "#!/bin/sh\n",
+    "db.yml": "password: porter\n",
+    "inn/staff.py": "def porter():\n    pass\n",
+    "inn/web.py": "from flask import Flask\napp = Flask(__name__)\n@app.get('/')\ndef home():\n    pass\n",
+    "inn/keys.py": "class Key: ...\nclass Board:\n    key: Key\ndef cut():\n    Key()\n",
     "notes.md": "See nightly_rate.\n",
     ".env": "HANDLER=nightly_rate\n",
     "inn/trace.py": "def traced(work):\n    return work()\n",
@@ -84,7 +89,7 @@ def test_a_name_in_a_template_or_an_unparsed_file_is_listed_and_draws_no_edge(in
     text = text_of_blocks(impact_blocks(impact), 0)
     assert "but it may be in use" in text
     assert "inn/price.html:2  (not parsed)  {{ room.nightly_rate }}</p>" in text
-    assert "1 file that could not be parsed (1 .rb)" in text
+    assert "2 files that could not be parsed (1 start, 1 .rb)" in text
     assert SECRET not in text
 
 
@@ -126,6 +131,33 @@ def test_dead_code_is_said_to_be_named_nowhere_else(inn):
     text = text_of_blocks(impact_blocks(inn("impact", selector="forgotten")), 0)
     assert "finds no other use of the name" in text
     assert "may be in use" not in text
+    assert "Not searched: 1 credential, linked or very large file." in text
+
+
+def test_a_secret_that_equals_the_name_is_not_given_away_by_its_place(inn):
+    text = text_of_blocks(impact_blocks(inn("impact", selector="porter")), 0)
+    assert "db.yml" not in text
+    assert "also stands in a value that is redacted" in text
+
+
+def test_an_entry_point_with_no_users_names_the_gaps_too(inn):
+    assert "could not be parsed" in inn("impact", selector="route:GET /").possible_uses.gaps[0]
+
+
+def test_callers_come_before_code_that_only_names_the_node(inn):
+    text = text_of_blocks(impact_blocks(inn("impact", selector="class:Key")), 0)
+    assert text.index("function cut") < text.index("class Board")
+
+
+@pytest.mark.parametrize(("depth", "is_cut"), [(1, True), (3, False)])
+def test_impact_says_when_the_depth_may_have_cut_it(inn, depth, is_cut):
+    blocks = impact_blocks(inn("impact", selector="hold", depth=depth), depth=depth)
+    assert ("stopped at depth" in text_of_blocks(blocks, 0)) is is_cut
+
+
+def test_a_continued_list_says_whose_it_is(inn):
+    lines = first_page_and_rest(shown_blocks(inn("show", selector="function:h??")), 2_000)
+    assert "function:inn/crowd.py#hub: Called by, continued" in lines
 
 
 def test_impact_goes_through_neither_a_shared_helper_nor_the_importers_of_a_module(inn):
@@ -158,7 +190,7 @@ def test_find_falls_back_on_lines_of_text_in_which_a_secret_matches_nothing(inn)
 def test_show_folds_a_nameless_function_into_its_holder_and_quotes_redacted_lines(inn):
     text = text_of_blocks(shown_blocks(inn("show", selector="hold", source=True)), 0)
     assert "  2 | def hold():\n  3 |     pass\n" in text
-    assert "Called by\n  function book  inn/book.py:5\n      | traced(lambda: hold())" in text
+    assert "Called by\n  function book  [project]  inn/book.py:5\n      | traced(lambda: hold())" in text
     [_, line] = inn("show", selector="audit", source=True).matches[0].source
     assert "log.write" in line.text
     assert SECRET not in line.text

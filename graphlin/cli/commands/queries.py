@@ -25,7 +25,9 @@ def _look_up(project: Project, args: Namespace) -> None:
         print_answer(args, shown, lambda answer: text_of_blocks(shown_blocks(answer, args.tests), args.limit))
     elif args.command == "impact":
         affected = ask(project, IMPACT, ImpactParams(from_root(project, args.selector), args.depth), refresh)
-        print_answer(args, affected, lambda answer: text_of_blocks(impact_blocks(answer, args.tests), args.limit))
+        print_answer(
+            args, affected, lambda answer: text_of_blocks(impact_blocks(answer, args.tests, args.depth), args.limit)
+        )
     else:
         found = ask(project, FIND, FindParams(" ".join(args.text), args.kind, args.limit), refresh)
         print_answer(args, found, lambda answer: text_of_blocks(found_blocks(answer), 0))

@@ -20,6 +20,7 @@ _CONTAINERS = frozenset({"src", "apps", "packages", "libs", "crates", "internal"
 """Folders whose name says nothing of what they hold."""
 _LARGE_SHARE = 0.25
 _MOST_UNITS = 40
+_MOST_LEVELS = 3
 _SMALLEST_SHARE = 0.002
 _FEWEST_EDGES = 3
 """Fewer edges between two units may go one way by chance."""
@@ -54,7 +55,15 @@ class Layering:
 def find_layering(index: RevisionIndex) -> Layering:
     product = [each for each in index.modules if "role" not in each.details and not is_migration(each.path or "")]
     folders = Folders(index, product)
-    weights, of_tests = _weigh(index, [unit for unit in _units(folders, None) if _can_be_named(unit.path or "")])
+    weights, of_tests = Weights(), set[tuple[str, tuple[str, str]]]()
+    opened: list[NodeId | None] = [None]
+    # A folder that is tied to no other, such as a back end beside its front end, may have layers within.
+    for _ in range(_MOST_LEVELS):
+        parts = [part for folder in opened for part in _units(folders, folder)]
+        of_product, reaching = _weigh(index, parts)
+        weights, of_tests = weights + of_product, of_tests | reaching
+        tied = {unit for pair in of_product for unit in pair}
+        opened = [part.id for part in parts if part.path not in tied and part.kind is Kind.FOLDER]
     degrees = Counter[str]()
     for pair, count in weights.items():
         degrees.update(dict.fromkeys(pair, count))
@@ -109,6 +118,7 @@ def _can_be_named(path: str) -> bool:
 
 def _weigh(index: RevisionIndex, units: Sequence[Node]) -> tuple[Weights, set[tuple[str, tuple[str, str]]]]:
     """Count the edges that layers would judge. Those of tests are listed apart, each with its file."""
+    units = [unit for unit in units if _can_be_named(unit.path or "")]
     unit_of = {node.id: unit.path or "" for unit in units for node in contents(index, [unit.id])}
     dependencies, weights, of_tests = Dependencies(index), Weights(), set()
     for id, unit in unit_of.items():

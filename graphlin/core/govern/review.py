@@ -104,7 +104,7 @@ def reach(before: GraphReader, after: GraphReader, changes: Diff) -> Reach:
     reached = [mention(index, node) for node in nodes if node]
     services = sorted({name for node in reached for name in node.services})
     routes = [node for node in reached if node.kind in ENTRY_POINT_KINDS]
-    covering = covering_tests(index, contents(index, seeds))
+    covering = (each for each in covering_tests(index, contents(index, seeds)) if not each.is_guess)
     tests = [test for each in covering for test in each.functions or [each.module] if test.id not in touched]
     return Reach(len(reached), services, routes, [mention(index, test) for test in tests])
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
+from attrs import evolve
+
 from graphlin.core.graph.sentences import place_of
 from graphlin.core.queries import results
 from graphlin.core.queries.results import NodeSummary
@@ -41,27 +43,35 @@ def found_blocks(found: results.Found) -> list[Block]:
 
 def shown_blocks(shown: results.Shown, with_tests: bool = False) -> list[Block]:
     lines: _Lines = {(each.path, each.line): each.text for each in shown.lines}
-    blocks = [block for match in shown.matches for block in ("", *_shown_node(match, lines, with_tests))]
+    blocks = [
+        evolve(block, later_heading=f"{match.node.id}: {block.heading or 'Evidence'}")
+        if isinstance(block, Listed)
+        else block
+        for match in shown.matches
+        for block in ("", *_shown_node(match, lines, with_tests))
+    ]
     if shown.omitted:
         blocks += ("", f"{shown.omitted:,} more nodes match; `graphlin find` lists them")
     return [*blocks, *_possible_uses(shown.possible_uses), *_limited(shown.limited_files)]
 
 
-def impact_blocks(impact: results.Impact, with_tests: bool = False) -> list[Block]:
+def impact_blocks(impact: results.Impact, with_tests: bool = False, depth: int | None = None) -> list[Block]:
     hits = [hit for hit in impact.hits if not hit.node.test]
     nodes = {node.id: node for node in (*impact.origins, *(hit.node for hit in impact.hits))}
     direct = {hit.node.id: hit for hit in impact.direct if not hit.node.test}
     entries = [hit for hit in hits if hit.node.kind in ENTRY_POINT_KINDS]
     further = [hit for hit in hits if hit.node.id not in direct and hit.node.kind not in ENTRY_POINT_KINDS]
     users = [hit for hit in direct.values() if hit.node.kind not in ENTRY_POINT_KINDS]
+    users.sort(key=lambda hit: (hit.reason == "depends on", hit.node.kind is not Kind.FUNCTION))
+    is_cut = any(level.distance == depth for level in impact.levels)
 
     def described(heading: str, group: Sequence[results.Affected], most: int = 0) -> Listed:
         return Listed(f"{heading} ({len(group):,})", [[_hit(hit, nodes)] for hit in group], most)
 
     return [
-        "Changing",
-        Listed("", _each(impact.selected), _FEW),
+        Listed("Changing", _each(impact.selected), _FEW),
         f"affects {counted(len(hits), 'node')} of the product" if hits else _nothing(impact),
+        *([f"The search stopped at depth {depth}, so more may be affected."] if is_cut and hits else []),
         *([f"Parts involved: {', '.join(impact.services)}"] if impact.services else []),
         described("Used directly by", users),
         Listed(f"Entry points ({len(entries):,})", list(_entry_points(entries, nodes))),

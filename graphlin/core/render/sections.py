@@ -8,7 +8,7 @@ from graphlin.core.render.phrases import listed, report
 
 PAGE_BREAK = "\f"
 """A line that ends a page of an MCP reply."""
-_LIMITS = (0, 40, 25, 15, 10, 7, 5, 3)
+_LIMITS = (0, 40, 25, 15, 10, 7, 5, 3, 2, 1)
 
 
 @frozen
@@ -19,6 +19,8 @@ class Listed:
     entries: Sequence[Sequence[str]]
     most: int = 0
     """A limit of its own for the first page, for a list that matters less than the others."""
+    later_heading: str = ""
+    """The heading for a later page, if its own would not say whose list it is."""
 
 
 Block = str | Listed
@@ -36,10 +38,11 @@ def first_page_and_rest(blocks: Sequence[Block], size: int) -> list[str]:
         if len(first) <= size:
             break
     rest = [
-        Listed(f"{block.heading}, continued", block.entries[most:])
+        Listed(f"{block.later_heading or block.heading}, continued", block.entries[most:], block.most)
         for block in blocks
         if isinstance(block, Listed) and 0 < (most := _own_limit(block, limit)) < len(block.entries)
     ]
+    rest.sort(key=lambda block: bool(block.most))
     return first.split("\n") + ([PAGE_BREAK, "", *text_of_blocks(rest, 0).split("\n")] if rest else [])
 
 

@@ -6,9 +6,9 @@ from graphlin.core.graph.sentences import place_of
 from graphlin.core.queries.results import NodeSummary
 from graphlin.core.queries.tracing.results import Traced, TraceStep
 from graphlin.core.render.diagrams import mermaid_text
-from graphlin.core.render.phrases import harmless
+from graphlin.core.render.phrases import counted, harmless
 from graphlin.core.render.queries import named
-from graphlin.core.render.traces import omission, verb_of
+from graphlin.core.render.traces import verb_of
 from graphlin.model.graph import DEFINITION_KINDS, SYSTEM_KINDS, Kind
 
 _MOST_PARTICIPANTS = 10
@@ -31,7 +31,7 @@ def to_sequence(traced: Traced) -> str:
         start = f"{way[-2]}{arrow}" if step.depth else "Note over "
         lines.append(f"{start}{way[-1]}: {_text(_message(step))}")
     if traced.omitted or not steps:
-        note = omission(traced).replace("`", "") if steps else "No way is on the map"
+        note = f"Left out: {counted(traced.omitted, 'way')}" if steps else "No way is on the map"
         lines.append(f"Note over p0,p{len(handles) - 1}: {_text([note])}")
     return "\n  ".join(["sequenceDiagram", *lines])
 

@@ -160,7 +160,7 @@ def _step(step: TraceStep, before: TraceStep | None, is_end: bool, citations: _C
     return f"{text}  | {step.source.text}" if step.source and not is_quoted else text
 
 
-def omission(traced: Traced) -> str:
+def _omission(traced: Traced) -> str:
     """Say how many ways are left out, and how to see them."""
     if traced.targets:
         return f"{counted(traced.omitted, 'longer or parallel path')} left out; `--all` lists them."
@@ -175,7 +175,7 @@ def omission(traced: Traced) -> str:
 
 def _caveats(traced: Traced, is_whole: bool) -> Iterator[str]:
     if traced.omitted:
-        yield omission(traced)
+        yield _omission(traced)
     if leads := traced.unresolved:
         shown = leads[: None if is_whole else _MOST_LEADS]
         start = "The trail may go on at" if traced.targets else "More may lie behind"
@@ -186,5 +186,7 @@ def _caveats(traced: Traced, is_whole: bool) -> Iterator[str]:
                 place_of(lead.candidate.path or "", lead.candidate.line),
             )
             yield f"  {lead.caller.name} ({here}) may call {lead.candidate.name} ({there})"
+    if stores := [store.name for store in traced.opened_stores]:
+        yield f"Its service also uses {first_few(stores, 3)}, whose reads and writes are not on the map."
     if files := traced.unread_files:
         yield f"Steps may be missing in {counted(len(files), 'file')} not read whole: {first_few(files, 2)}"

@@ -45,7 +45,8 @@ def show(connection: AgentConnection, arguments: Arguments) -> list[str]:
 def impact(connection: AgentConnection, arguments: Arguments) -> list[str]:
     """What a change to this would affect: callers, entry points, services, data, and the test files to run."""
     affected = connection.ask(IMPACT, ImpactParams(arguments["selector"], arguments.get("depth")))
-    return first_page_and_rest(impact_blocks(affected, arguments.get("tests", False)), PAGE_CHARACTERS - 1)
+    blocks = impact_blocks(affected, arguments.get("tests", False), arguments.get("depth"))
+    return first_page_and_rest(blocks, PAGE_CHARACTERS - 1)
 
 
 @tool(fields(base=TEXT, view=one_of(("all", "system")), **PAGE), is_read_only=True)

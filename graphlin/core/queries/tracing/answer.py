@@ -54,6 +54,7 @@ class Tracer:
             if has_path
             else unresolved_leads(stepper, visits, self._goal(targets, True) if targets else None, gaps, read),
             unread_files=self._unread(gaps, visits, has_path),
+            opened_stores=[] if has_path else [mention(index, store) for store in self._only_opened(visits)],
         )
         if targets and not has_path:
             self._look_back(selected, targets)
@@ -76,6 +77,17 @@ class Tracer:
                 and not services.isdisjoint(self._index.parts_of(node_id("module", path)))
             )
         ]
+
+    def _only_opened(self, visits: Sequence[Visit]) -> Iterator[Node]:
+        """If a trace reaches no data, give the stores that its services are known only to open, as it may use them."""
+        if any(visit.node.kind in (Kind.TABLE, Kind.DATASTORE) for visit in visits):
+            return
+        index, graph = self._index, self._index.graph
+        services = {id for visit in visits for id in visit.step.to.services}
+        for store in (part for part in index.parts.values() if part.kind is Kind.DATASTORE):
+            own = [edge for edge in graph.edges_to(store.id) if services.intersection(index.parts_of(edge.source))]
+            if {edge.relation for edge in own} == {Relation.DEPENDS_ON} and not graph.children(store.id):
+                yield store
 
     def _look_back(self, selected: Sequence[Node], targets: Sequence[Node]) -> None:
         is_start = self._goal(selected)

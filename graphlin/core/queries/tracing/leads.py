@@ -35,11 +35,13 @@ def unresolved_leads(
         if short_name(node) in names and node.id not in code and not (is_inlined(node) or index.is_in_test(node.id)):
             namesakes[short_name(node)].append(node)
     calls = []
+    by_file: defaultdict[str | None, list[Visit]] = defaultdict(list)
+    for visit in code.values():
+        by_file[visit.node.path].append(visit)
     for path in paths:
-        callers = [visit for visit in code.values() if visit.node.path == path]
         for name, line in _calls_of(namesakes.keys() & gaps[path].unresolved_calls, path, read):
             if caller := min(
-                (each for each in callers if is_within(Evidence(path, line), each.node)), key=_size, default=None
+                (each for each in by_file[path] if is_within(Evidence(path, line), each.node)), key=_size, default=None
             ):
                 calls += [(caller, line, node) for node in namesakes[name] if _may_call(stepper, caller, node)]
     leading = _leading(explore(stepper, starts_in(stepper, [node for _, _, node in calls]), is_goal), is_goal)

@@ -70,6 +70,8 @@ class Traced:
     unresolved: Sequence[UnresolvedLead]
     unread_files: Sequence[str]
     """The files that were not read whole, and that may hide a step."""
+    opened_stores: Sequence[NodeSummary] = ()
+    """If it reaches no data, the stores that its services open, but of which the map knows no read or write."""
     reverse: Sequence[TraceStep] = ()
     """If no way leads to a target, the shortest from the targets to a start."""
     shared_data: Sequence[NodeSummary] = ()
