@@ -22,6 +22,8 @@ PLACEHOLDERS = {
     r"\bCOMMAND\b": "scan",
     r"\bSWITCH on\|off": "display_evidence on",
     r"\| dot .*": "",
+    r"\bUpdateVote\b": "place_order",
+    r"^graphlin init$": "graphlin init --print",  # The sample has a graphlin.toml already.
 }
 # These take seconds. tests/jev/test_browser.py and tests/native/test_queries.py run them.
 SLOW = ("graphlin demo", "graphlin bench")
