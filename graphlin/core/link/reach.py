@@ -150,11 +150,13 @@ def _lies_in(file: FileFacts, inner: int, outer: int) -> bool:
 
 def _decided(evaluator: Evaluator, given: Frame, inner: Site) -> list[CausedCall]:
     """What a call reaches only by the arguments that an earlier call gave, which the frame `given` holds."""
+    if not (reached := own_code(evaluator.calls.callees(inner))):
+        return []
     anyway = evaluator.calls.callees(Site(inner.file, inner.call))
     possible, certain = set(map(_identity, anyway)), {_identity(each) for each in anyway if not _is_doubtful(each)}
     return [
         CausedCall(inner, each, _identity(each) not in possible and not _is_injected(evaluator, given, inner, each))
-        for each in own_code(evaluator.calls.callees(inner))
+        for each in reached
         if _identity(each) not in certain
     ]
 

@@ -6,7 +6,18 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, ClassVar
 
-from graphlin.core.facts.expressions import Element, Expression, Index, Name, TypeArgument
+from graphlin.core.facts.expressions import (
+    Argument,
+    Attribute,
+    Element,
+    Expression,
+    Imported,
+    Index,
+    Name,
+    Result,
+    This,
+    TypeArgument,
+)
 from graphlin.core.facts.file import Call, FileFacts, Import, member_key
 from graphlin.core.languages.python.fixtures import FixtureFinder
 from graphlin.core.languages.python.imports import STANDARD_LIBRARY, PythonModuleLocator, dirname, join
@@ -176,7 +187,7 @@ class PythonResolver(Resolver):
                 given = references(self.evaluator, file, site.call.arguments)
                 yield from ((site, each) for each in given if type(each) is Function)
         for binding in file.bindings if any(self.project.lookup(member_key(name)) for name in _ITERATION) else ():
-            if type(binding.value) is Element:
+            if type(binding.value) is Element and _is_plainly_an_object(file, binding.value.base):
                 loop = Site(file, Call(None, (), None, binding.owner, binding.line, binding.line))
                 looped = self.evaluator.evaluate(file, binding.value.base)
                 yield from ((loop, method) for each in looped for method in chain(*self._iteration(each)))
@@ -243,3 +254,13 @@ class PythonResolver(Resolver):
             guessed = tuple(Foreign(f"{package}.{name}", certain=False) for package in foreign)
             self._starred[file, name] = next(filter(None, found), guessed)
         return self._starred[file, name]
+
+
+def _is_plainly_an_object(file: FileFacts, looped: Expression | None, *, follows_name: bool = True) -> bool:
+    """Whether a loop is over `self`, a field, a parameter or a new object. Following calls would double the work."""
+    if type(looped) is Name and follows_name:
+        bindings = (file.bindings[at] for at in looped.bindings)
+        return any(it.declared or _is_plainly_an_object(file, it.value, follows_name=False) for it in bindings)
+    if type(looped) is Result:
+        return file.calls[looped.call].name[:1].isupper()
+    return type(looped.base if type(looped) is Attribute else looped) in (This, Argument, Imported)
