@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from graphlin.core.facts.expressions import Attribute, Defined, Spread, This
+from graphlin.core.facts.expressions import Attribute, Defined, Items, Spread, This
 from graphlin.core.facts.file import Call, CallKind, Trait
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link import containers
@@ -117,7 +117,8 @@ class _ClientCalls:
     def _through_helper(self, site: Site, callees: Values) -> Iterator[FindingInTest]:
         """What a helper sends with the text that it is given. If that is lost on the way, its name has to tell."""
         context, found = self._context, list[FindingInTest]()
-        if not any(self._strings(site)):
+        # A list is test data, and working out its strings is slow.
+        if Items in map(type, site.call.arguments[:1]) or not any(self._strings(site)):
             return
         for inner, reached in context.within(site, callees, self._rules):
             if inner.call.name in self._rules and not any(map(self._is_helper, reached)):
