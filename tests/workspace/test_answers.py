@@ -45,6 +45,8 @@ def audit(log):
     "inn/post.py": "class Desk:\n    def handle_mail(self):\n        pass\ndef desk():\n    return Desk()\n",
     "inn/serve.py": "import mailer\nfrom inn.post import desk\nclerk = desk()\nmailer.listen(handlers=[clerk])\n",
     **{f"inn/kitchens/{name}.py": "def cook():\n    pass\n" for name in ("soup", "pie", "stew")},
+    "boiler/boiler.go": "package boiler\ntype Boiler struct{}\nfunc NewBoiler() *Boiler { return &Boiler{} }\n"
+    "func (b *Boiler) Stoke() {}\nfunc (b *Boiler) Vent() {}\nfunc (b *Boiler) Drain() {}\n",
     "kit/index.ts": 'export * from "./bell";\n',
     "kit/bell.ts": "export function ring() {}\n",
     "inn/garden.py": "class Hedge:\n    def tidy(self):\n        pass\n\ndef prune():\n    Hedge().tidy()\n",
@@ -120,6 +122,7 @@ def test_a_string_that_may_build_the_name_is_a_match(inn):
             ["2 other files in its folder define this name too, so a loader may call it in each by name."],
         ),
         ("ring", ["kit/index.ts passes on all of its file's names, perhaps to users outside this project."]),
+        ("Boiler.Stoke", []),
         ("forgotten", []),
     ],
 )

@@ -59,7 +59,7 @@ def hints(index: RevisionIndex, node: Node, facts_of: FactsOf, rules_of: RulesOf
         type(each) is Defined and file.definitions[each.definition] is definition for each in defaults
     ):
         yield "It is its file's default export, so whatever loads the file may use it by any name."
-    if node.name in file.exports:
+    if cls is None and node.name in file.exports:
         yield from _as_export(index, node, facts_of)
 
 

@@ -14,7 +14,18 @@ from graphlin.core.queries.inheritance import Inheritance
 from graphlin.core.queries.search import search
 from graphlin.core.queries.selectors import select, select_some
 from graphlin.model.coverage import FileGaps
-from graphlin.model.graph import SYSTEM_KINDS, Edge, Evidence, Kind, Node, Relation, author_of, is_doubtful, short_name
+from graphlin.model.graph import (
+    SYSTEM_KINDS,
+    Edge,
+    Evidence,
+    Kind,
+    Node,
+    Relation,
+    author_of,
+    is_anonymous,
+    is_doubtful,
+    short_name,
+)
 from graphlin.model.ids import NodeId
 
 MAX_SHOWN = 10
@@ -166,8 +177,11 @@ def _limited(gaps: Mapping[str, FileGaps]) -> list[str]:
     return sorted(path for path, found in gaps.items() if found.limits)
 
 
-def _unresolved(gaps: Mapping[str, FileGaps], nodes: Iterable[Node]) -> results.UnresolvedCalls:
-    wanted = {short_name(node) for node in nodes if node.kind in (Kind.FUNCTION, Kind.CLASS)}
+def _unresolved(gaps: Mapping[str, FileGaps], nodes: Sequence[Node]) -> results.UnresolvedCalls:
+    # Whoever runs a callback that is written in a changed function got it from that function.
+    functions = {node.id for node in nodes if node.kind is Kind.FUNCTION}
+    own = (node for node in nodes if not (is_anonymous(node) and node.parent in functions))
+    wanted = {short_name(node) for node in own if node.kind in (Kind.FUNCTION, Kind.CLASS)}
     names: Counter[str] = Counter()
     files: Counter[str] = Counter()
     for path, found in sorted(gaps.items()):
