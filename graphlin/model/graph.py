@@ -159,6 +159,11 @@ def is_recorded(id: str) -> bool:
     return id.partition(":")[0] in RECORDED_KINDS
 
 
+def is_entry_point(id: str) -> bool:
+    """Whether a node's id is that of a route, page, job or command."""
+    return id.partition(":")[0] in ENTRY_POINT_KINDS
+
+
 def is_doubtful(element: Element) -> bool:
     return element.validity is Validity.STALE or element.classification is Classification.TENTATIVE
 

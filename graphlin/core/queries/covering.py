@@ -16,7 +16,6 @@ from graphlin.core.queries.runners import RunnerConventions
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import (
     DEFINITION_KINDS,
-    ENTRY_POINT_KINDS,
     Edge,
     Evidence,
     Kind,
@@ -24,6 +23,7 @@ from graphlin.model.graph import (
     Relation,
     is_anonymous,
     is_callback,
+    is_entry_point,
     is_type_only,
     short_name,
 )
@@ -181,7 +181,7 @@ class _CallerSearch:
         if node.kind is Kind.MODULE and node.details.get("language") not in _COMPONENTS:
             edges = [edge for edge in edges if edge.relation is Relation.CALLS]
         # The code that only makes a handler a route's does not run it, though every test may run that code.
-        declared = {item for edge in edges if _is_from_entry_point(edge) for item in edge.evidence}
+        declared = {item for edge in edges if is_entry_point(edge.source) for item in edge.evidence}
         for edge in edges:
             is_run = edge.relation in _USES or node.kind is Kind.JOB
             is_declaration = edge.relation is Relation.DEPENDS_ON and declared and _lies_in(edge, declared)
@@ -219,7 +219,7 @@ class _CallerSearch:
     def _entry_points(self, cls: Node) -> Iterator[NodeId]:
         """The entry points that a class answers, by its own methods or by those that it inherits."""
         for method in self._graph.children(cls.id):
-            yield from (edge.source for edge in self._graph.edges_to(method.id) if _is_from_entry_point(edge))
+            yield from (edge.source for edge in self._graph.edges_to(method.id) if is_entry_point(edge.source))
         yield from (id for item in cls.evidence for id in self._routes_by_line.get((item.path, item.start_line), ()))
 
     @cached_property
@@ -237,10 +237,6 @@ class _CallerSearch:
             for name, keys in gaps.unresolved_callers.items():
                 found[name] += (NodeId(f"{Kind.FUNCTION}:{path}#{key}") for key in keys)
         return found
-
-
-def _is_from_entry_point(edge: Edge) -> bool:
-    return edge.source.partition(":")[0] in ENTRY_POINT_KINDS
 
 
 def _lies_in(edge: Edge, spans: Collection[Evidence]) -> bool:

@@ -8,6 +8,7 @@ from graphlin.core.facts.file import Call, FileFacts
 from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.graph.sentences import place_of
 from graphlin.core.link.nodes import code_id
+from graphlin.core.link.reach import arguments_of
 from graphlin.model.graph import Node, Relation, is_type_only, short_name
 
 FactsOf = Callable[[str], FileFacts | None]
@@ -23,8 +24,7 @@ def library_takers(index: RevisionIndex, cls: Node, facts_of: FactsOf) -> Iterat
         if file := facts_of(path):
             holds = _Carriers(file, giver).holds
             for call in file.calls:
-                given = (*call.arguments, *(call.keywords or {}).values())
-                if call.name and any(map(holds, given)) and not _is_on_map(index, file, call):
+                if call.name and any(map(holds, arguments_of(call))) and not _is_on_map(index, file, call):
                     yield f"{call.name} ({place_of(path, call.start_line)})"
             returning = (code_id(file, at) for at, each in enumerate(file.definitions) if any(map(holds, each.returns)))
             givers += (node for node in map(index.node, returning) if node and node not in givers)

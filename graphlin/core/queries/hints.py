@@ -49,7 +49,7 @@ def hints(index: RevisionIndex, node: Node, facts_of: FactsOf, rules_of: RulesOf
         yield f"It bears {names}, by which a library may run it."
     if cls and (outer := _declared(cls, facts_of)) and (names := _decorators(*outer, inert)):
         yield f"Its class bears {names}, by which a library may call its methods."
-    if bases := _outside_bases(index, cls or node, facts_of):
+    if bases := _outside_bases(index, inheritance, cls or node, facts_of):
         subject, end = ("Its class", "call it") if cls else ("It", "find it")
         yield f"{subject} extends {', '.join(bases)}, which is not on the map and may {end} by its name."
     if cls and not bases and (taker := next(library_takers(index, cls, facts_of), None)):
@@ -103,11 +103,11 @@ def _decorators(file: FileFacts, definition: Definition, inert: set[str]) -> str
     return ", ".join(f"@{name}" for name in dict.fromkeys(names) if name and name not in inert)
 
 
-def _outside_bases(index: RevisionIndex, cls: Node, facts_of: FactsOf) -> list[str]:
+def _outside_bases(index: RevisionIndex, inheritance: Inheritance, cls: Node, facts_of: FactsOf) -> list[str]:
     """The names of the libraries' classes and interfaces that a class inherits from, at any remove."""
-    inheritance, found = Inheritance(index.graph), dict[str, None]()
+    found: dict[str, None] = {}
     for node in filter(None, map(index.node, reachable(cls.id, inheritance.bases))):
-        own = [base.name.rpartition(".")[2] for base in map(index.node, inheritance.bases(node.id)) if base]
+        own = [short_name(base) for base in map(index.node, inheritance.bases(node.id)) if base]
         declared = _declared(node, facts_of)
         if declared and len(declared[1].bases) > len(own):
             names = (_last_name(declared[0], base) for base in declared[1].bases)

@@ -10,7 +10,16 @@ from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex
 from graphlin.core.queries.folding import holder
 from graphlin.core.queries.inheritance import Inheritance
 from graphlin.core.queries.results import CONSTRUCTED, OVERRIDDEN
-from graphlin.model.graph import ENTRY_POINT_KINDS, Edge, Kind, Node, Relation, is_anonymous, is_callback, is_type_only
+from graphlin.model.graph import (
+    Edge,
+    Kind,
+    Node,
+    Relation,
+    is_anonymous,
+    is_callback,
+    is_entry_point,
+    is_type_only,
+)
 from graphlin.model.ids import NodeId
 
 _IMPORTED = (Kind.MODULE, Kind.FOLDER, Kind.PACKAGE)
@@ -141,7 +150,7 @@ def acting_parts(index: RevisionIndex, id: NodeId, edge: Edge | None) -> tuple[N
 def _steps(index: RevisionIndex, inheritance: Inheritance, node: Node, onward: _Onward) -> Iterator[_ImpactStep]:
     incoming = [edge for edge in index.graph.edges_to(node.id) if not is_callback(edge)]
     is_called = any(edge.relation is Relation.CALLS and not index.is_in_test(edge.source) for edge in incoming)
-    is_handler = any(edge.source.partition(":")[0] in ENTRY_POINT_KINDS for edge in incoming)
+    is_handler = any(is_entry_point(edge.source) for edge in incoming)
     for edge in incoming:
         further = _carried(edge, node, onward)
         if edge.relation is Relation.DEPENDS_ON and edge.source.startswith((Kind.CONSTANT, Kind.MODULE)):

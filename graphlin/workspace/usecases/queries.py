@@ -41,10 +41,8 @@ def _find(view: View, params: FindParams) -> Found:
     if params.kind not in (None, *Kind):
         raise UserError(f"There is no kind {params.kind!r:.100}; choose from {', '.join(Kind)}")
     kind = Kind(params.kind) if params.kind else None
-    found, words = (
-        find(view.graph, params.text, params.limit or view.graph.node_count, kind),
-        params.text.lower().split(),
-    )
+    found = find(view.graph, params.text, params.limit or view.graph.node_count, kind)
+    words = params.text.lower().split()
     if found.nodes or kind or not words:
         return found
     from graphlin.workspace.possible_uses import lines_with

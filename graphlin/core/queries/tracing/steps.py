@@ -10,7 +10,17 @@ from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex
 from graphlin.core.graph.traversal import reachable
 from graphlin.core.queries.inheritance import Inheritance
 from graphlin.model import graph as model
-from graphlin.model.graph import DEFINITION_KINDS, ENTRY_POINT_KINDS, SYSTEM_KINDS, Edge, Evidence, Kind, Node, Relation
+from graphlin.model.graph import (
+    DEFINITION_KINDS,
+    ENTRY_POINT_KINDS,
+    SYSTEM_KINDS,
+    Edge,
+    Evidence,
+    Kind,
+    Node,
+    Relation,
+    is_entry_point,
+)
 from graphlin.model.ids import NodeId
 
 EFFECT_KINDS = frozenset({*SYSTEM_KINDS, *ENTRY_POINT_KINDS, Kind.TABLE, Kind.TOPIC})
@@ -207,7 +217,7 @@ def _is_followed(at: Position, source: Node, edge: Edge, target: Node) -> bool:
 
 def _is_entered(at: Position) -> bool:
     """Whether a class is an entry point's handler, of which a framework may call any method."""
-    return at.via is not None and at.via.partition(":")[0] in ENTRY_POINT_KINDS
+    return at.via is not None and is_entry_point(at.via)
 
 
 def _is_constructor(node: Node) -> bool:
